@@ -1,0 +1,1 @@
+"""From a download or a folder to who handed in what."""
