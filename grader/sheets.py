@@ -212,5 +212,5 @@ def _find_table(
 
 def _plain(cell: str) -> str:
     """A cell without padding, and without the `="007"` that exports use to make Excel keep text as it is."""
-    text = re.sub("[\u200b\ufeff\x1a]", "", cell).strip()
+    text = re.sub("[\u200b\ufeff\x00\x1a]", "", cell).strip()
     return _unguard(re.sub(r'^="(.*)"$', r"\1", text))

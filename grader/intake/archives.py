@@ -17,6 +17,7 @@ from grader.settings import Limits
 
 MB = 1024 * 1024
 MAX_FOLDER_DEPTH = 40
+MAX_NAME_LENGTH = 1000
 CLUTTER = {"__macosx", ".ds_store", "thumbs.db", "desktop.ini", ".ipynb_checkpoints", ".virtual_documents", ".git"}
 CLUTTER |= {"__pycache__", "site-packages", "node_modules", ".venv", ".idea", ".vscode"}
 ENVIRONMENT_MARKERS = {"pyvenv.cfg", "conda-meta"}
@@ -207,7 +208,7 @@ def _disk_name(name: str) -> str:
 
 
 def _tidy(name: str) -> str:
-    return unicodedata.normalize("NFC", re.sub(r"[\x00-\x1f\x7f]", "", name)).strip()
+    return unicodedata.normalize("NFC", re.sub(r"[\x00-\x1f\x7f]", "", name[-MAX_NAME_LENGTH:])).strip()
 
 
 def _is_clutter(name: str) -> bool:

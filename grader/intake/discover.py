@@ -13,7 +13,9 @@ from grader.intake.platforms import LESSON, Sender, names_work, nbgrader_time, n
 from grader.settings import Limits
 
 NBGRADER_FOLDERS = {"submitted", "inbound"}
+NBGRADER_NEIGHBOURS = {"autograded", "feedback", "release", "outbound", "gradebook.db"}
 NBGRADER_FILES = {"timestamp.txt", "submission_secret.txt"}
+SECTION = re.compile(r"^(section|class|group)(?![a-z])|班$", re.IGNORECASE)
 # What lies beside the students in a download or in an instructor's folder.
 PAPERWORK = re.compile(r"\..*|index\.html?|readme(\..*)?|timestamp\.txt|.*\.(csv|tsv|xlsx?|toml|db)", re.IGNORECASE)
 
@@ -93,8 +95,8 @@ def _work_in(folder: Node) -> list[Node]:
     return [node for node in _entries(folder) if node.is_container or node.name.lower().endswith(".ipynb")]
 
 
-def _nbgrader_folders(folder: Node) -> list[Node]:
-    return [node for node in folder.children if node.is_folder and node.name in NBGRADER_FOLDERS]
+def _is_nbgrader_folder(node: Node) -> bool:
+    return node.name in NBGRADER_FOLDERS and all(entry.is_folder for entry in _work_in(node))
 
 
 def _holds_downloads(folder: Node, limits: Limits) -> bool:
@@ -103,14 +105,15 @@ def _holds_downloads(folder: Node, limits: Limits) -> bool:
     That must hold for every entry, so that nothing one student hands in can be taken for other students' work.
     """
     work = _work_in(folder)
-    if not work or folder.name in NBGRADER_FOLDERS or platform_senders(work):
+    if not work or _is_nbgrader_folder(folder) or platform_senders(work):
         return False
     for node in work:
         sender = numbered_sender(node)
         if not node.is_container or (sender and (sender.name or len(work) > 1)):
             return False
         # On disk, PATH/alice/{first,second} is one student. In a zip, a lone folder is usually a wrapper.
-        may_wrap = names_work(node) or (len(work) == 1 and not sender and (node.is_zip or node.zip_depth > 0))
+        is_named_for_many = names_work(node) or SECTION.search(node.stem) is not None
+        may_wrap = is_named_for_many or (len(work) == 1 and not sender and (node.is_zip or node.zip_depth > 0))
         try:
             with _open_download(node, limits) as inner:
                 if not (_is_class(inner, by_plain_names=may_wrap) or _holds_downloads(inner, limits)):
@@ -125,24 +128,27 @@ def _holds_downloads(folder: Node, limits: Limits) -> bool:
 def _is_class(folder: Node, by_plain_names: bool) -> bool:
     """Whether the entries are named for students: by a platform, by number or, if allowed, by any other name."""
     entries = _entries(folder)
-    if folder.name in NBGRADER_FOLDERS or 2 * len(platform_senders(entries)) > len(entries):
+    if _is_nbgrader_folder(folder) or 2 * len(platform_senders(entries)) > len(entries):
         return True
     work = _work_in(folder)
-    numbers = [sender.student_id for node in work if (sender := numbered_sender(node))]
-    if len(set(numbers)) > 1 and 2 * len(numbers) > len(work):
+    senders = [sender for node in work if (sender := numbered_sender(node))]
+    numbers = {sender.student_id for sender in senders}
+    if len(numbers) > 1 and 2 * len(senders) > len(work):
         return True
     people = [node for node in work if not names_work(node)]
-    is_several = len(people) > 1 and 2 * len(people) > len(work) and len(set(numbers)) != 1
-    return by_plain_names and (is_several or (bool(numbers) and all(node.is_container for node in work)))
+    is_several = len(people) > 1 and 2 * len(people) > len(work) and len(numbers) != 1
+    is_class_of_one = bool(numbers) and all(node.is_container for node in work)
+    return by_plain_names and (is_several or is_class_of_one)
 
 
 def _class_uploads(node: Node, lesson_hint: str, limits: Limits) -> Iterator[Upload]:
     try:
         with _open_download(node, limits) as folder:
             lesson_hint = _lesson_hint(folder, lesson_hint)
-            inner = [] if folder.name in NBGRADER_FOLDERS else _nbgrader_folders(folder)
-            if inner:  # beside them lie autograded/, feedback/ and the like
-                students = []
+            inner = [entry for entry in folder.children if entry.is_folder and _is_nbgrader_folder(entry)]
+            if inner:
+                is_nbgraders_own = any(entry.name in NBGRADER_NEIGHBOURS for entry in folder.children)
+                students = [] if is_nbgraders_own else [entry for entry in _entries(folder) if entry not in inner]
             elif _holds_downloads(folder, limits):
                 inner = _work_in(folder)
                 students = [entry for entry in _entries(folder) if not entry.is_container]

@@ -20,7 +20,8 @@ EXCHANGE = re.compile(r"(?P<id>[^+]+)\+(?P<lesson>[^+]+)\+(?P<time>\d{4}-\d\d-\d
 LESSON = re.compile(r"\d\d_[a-z][a-z0-9_]*")
 HAN = r"[\u3400-\u9fff\U00020000-\U000323af·]"
 STUDENT_NUMBER = re.compile(
-    rf"(?:(?P<before>.*{HAN})[-_ +]*)??(?P<id>[A-Za-z]{{0,3}}\d{{3,}}[A-Za-z]?)(?![A-Za-z0-9]|.?\d{{3}})(?P<after>.*)"
+    rf"(?:(?P<before>.*{HAN}(?:\d+(?=[-_ +]))?)[-_ +]*)??(?P<id>[A-Za-z]{{0,3}}\d{{3,}}[A-Za-z]?)"
+    r"(?![A-Za-z0-9]|.?\d{3})(?P<after>.*)"
 )
 WORK_WORDS = re.compile(
     r"(?<![a-z])(?:hw|homework|assignment|lesson|lab|exercise|week|notebook|untitled|submission|solution|answer|final"

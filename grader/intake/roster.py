@@ -24,7 +24,7 @@ FAMILY_NAME_HEADINGS = ("lastname", "surname", "familyname", "last", "姓", "姓
 KNOWN_HEADINGS = {*ID_HEADINGS, *NAME_HEADINGS, *GIVEN_NAME_HEADINGS, *FAMILY_NAME_HEADINGS}
 MOODLE_PARTICIPANT = re.compile(r"(?:Participante?|Teilnehmer\S*?|Участник|参与[人者]|參與者)\s*(\d+)")
 NOT_A_STUDENT = re.compile(
-    r"points possible|student, test|#.*|(total|count|average|mean)(\W*|\W+\d.*)|(合计|总计|平均|备注|共\s*\d).*",
+    r"student, test|#.*|(total|count|average|mean)(\W*|\W+\d.*)|(合计|总计|平均|备注|共\s*\d).*",
     re.IGNORECASE,
 )
 
@@ -88,9 +88,9 @@ def students_in(sheet: Sheet) -> list[Student]:
     name_columns = _name_columns(sheet)
     for number, row in sheet.rows.items():
         where = f"{sheet.path}, row {number}"
-        ids = [_clean_id(row[column], where) for column in id_columns if row[column]]
+        ids = [_clean_id(row[column], where) for column in id_columns if squash(row[column])]
         name = _full_name([row[column] for column in name_columns])
-        if not (ids or name) or NOT_A_STUDENT.fullmatch(next(filter(None, row))):
+        if not (ids or squash(name)) or is_points_row(row) or NOT_A_STUDENT.fullmatch(next(filter(None, row))):
             continue
         if not ids:
             raise GraderError(f"{where}: {name} has no id. Add one or delete the row.")
@@ -121,6 +121,11 @@ def _columns(header: list[str], headings: Iterable[str]) -> list[int]:
 
 def _header_score(row: list[str]) -> int:
     return sum(bool(_heading_keys(cell) & KNOWN_HEADINGS) for cell in row) if _columns(row, ID_HEADINGS) else 0
+
+
+def is_points_row(row: list[str]) -> bool:
+    """Canvas states each column's points in a row above the students."""
+    return "pointspossible" in map(squash, row)
 
 
 def is_moodle_worksheet(sheet: Sheet) -> bool:
