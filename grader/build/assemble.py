@@ -1,0 +1,82 @@
+"""Puts a lesson's text and its exercise definitions together as a solved notebook."""
+
+import hashlib
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+import jupytext
+from nbformat import NotebookNode, from_dict, v4
+
+from grader.build.nbgrader_steps import stripped
+from grader.build.passages import translate_code, translate_markdown
+from grader.course import check_id, grade_id
+from grader.define.base import Exercise, require
+from grader.define.written import Written
+
+_PLACEHOLDER = re.compile(r"""exercise\(["'](\w+)["']\)""")
+_KERNEL = {"name": "python3", "display_name": "Python 3 (ipykernel)", "language": "python"}
+
+
+def assemble(text_file: Path, definitions: Mapping[str, Exercise | Written], language: str) -> NotebookNode:
+    lesson, where = text_file.stem, f"lessons/{text_file.name}"
+    cells: list[NotebookNode] = []
+    placed: list[str] = []
+    repeats: Counter[str] = Counter()
+    for cell in jupytext.read(text_file, fmt="md").cells:
+        if cell.cell_type == "code" and (placeholder := _PLACEHOLDER.fullmatch(cell.source.strip())):
+            name = placeholder[1]
+            require(name in definitions, f"{where} places '{name}', which is not in exercises/{lesson}.py's EXERCISES")
+            placed.append(name)
+            cells += _exercise_cells(lesson, definitions[name])
+            continue
+        # Ids come from the English text, so that they outlive edits elsewhere and are the same in every edition.
+        repeats[cell.source] += 1
+        cell_id = hashlib.sha256(f"{repeats[cell.source]}{cell.source}".encode()).hexdigest()[:10]
+        if cell.cell_type == "code":
+            source = translate_code(cell.source)
+            if language != "en":
+                source = source.replace(f'start("{lesson}")', f'start("{lesson}", language="{language}")')
+            cells.append(v4.new_code_cell(source, id=cell_id))
+        else:
+            cells.append(v4.new_markdown_cell(translate_markdown(cell.source), id=cell_id))
+
+    for name in definitions:
+        require(name in placed, f'{where} needs a Python cell that says only: exercise("{name}")')
+    require(placed == list(definitions), f"{where} must place each exercise once, in the order of EXERCISES: {placed}")
+    if definitions:
+        first_code = next(cell.source for cell in cells if cell.cell_type == "code")
+        require(f'start("{lesson}"' in first_code, f'The first Python cell of {where} must call start("{lesson}")')
+
+    metadata = {"kernelspec": _KERNEL, "course": {"lesson": lesson, "language": language}}
+    notebook = v4.new_notebook(cells=cells, metadata=from_dict(metadata))
+    for cell, handed_out in zip(notebook.cells, stripped(notebook).cells, strict=True):
+        if grade_id(cell):
+            cell.metadata["handout"] = {"source": handed_out.source, "metadata": handed_out.metadata}
+    return notebook
+
+
+def _exercise_cells(lesson: str, definition: Exercise | Written) -> Iterator[NotebookNode]:
+    name = definition.name
+    yield v4.new_markdown_cell(definition.preamble(), id=f"{name}-task")
+    if isinstance(definition, Written):
+        metadata = _nbgrader(name, solution=True, points=definition.points)
+        yield v4.new_markdown_cell(definition.answer_cell(), id=name, metadata=metadata)
+        return
+    yield v4.new_code_cell(translate_code(definition.answer_cell()), id=name, metadata=_nbgrader(name, solution=True))
+    test = (
+        f'check("{name}")\n'
+        "### BEGIN HIDDEN TESTS\n"
+        "from grader.judge.nbgrader_cell import points_earned\n"
+        f'points_earned("{lesson}", "{name}")\n'
+        "### END HIDDEN TESTS"
+    )
+    metadata = _nbgrader(check_id(name), solution=False, points=definition.points)
+    yield v4.new_code_cell(test, id=check_id(name), metadata=metadata)
+
+
+def _nbgrader(cell_name: str, solution: bool, points: float | None = None) -> Any:
+    fields = {"grade_id": cell_name, "schema_version": 3, "task": False, "solution": solution, "locked": not solution}
+    return from_dict({"nbgrader": fields | ({"grade": True, "points": points} if points else {"grade": False})})

@@ -1,0 +1,48 @@
+"""Runs a solved notebook, and keeps only the outputs that are the same on every run."""
+
+import re
+import tempfile
+from pathlib import Path
+
+from nbclient import NotebookClient
+from nbclient.exceptions import CellExecutionError
+from nbformat import NotebookNode
+
+from grader.course import grade_id
+from grader.define.base import require
+from grader.errors import GraderError
+from regression_utils.notebook import CHECKS_FILE
+
+_WIDGET = "application/vnd.jupyter.widget-view+json"
+
+
+def execute(notebook: NotebookNode, checks: str, course_root: Path, where: str) -> None:
+    # Inside the course, so that the test cells find its definitions.
+    with tempfile.TemporaryDirectory(dir=course_root, prefix=".build-") as folder:
+        (Path(folder) / CHECKS_FILE).write_text(checks)
+        client = NotebookClient(
+            notebook,
+            timeout=120,
+            extra_arguments=["--IPKernelApp.log_level=ERROR"],
+            record_timing=False,
+            store_widget_state=False,
+            coalesce_streams=True,
+            resources={"metadata": {"path": folder}},
+        )
+        try:
+            client.execute()
+        except CellExecutionError as error:
+            text = re.sub(r"\x1b\[[\d;]*m", "", str(error))
+            raise GraderError(f"{where} does not run:\n{text}") from error
+    del notebook.metadata["language_info"]
+
+    for cell in notebook.cells:
+        outputs = cell.get("outputs", [])
+        for output in outputs:
+            require(output.get("name") != "stderr", f"{where}: this cell warns:\n{cell.source}\n\n{output.get('text')}")
+        if any(_WIDGET in output.get("data", {}) for output in outputs):
+            cell.outputs = []  # a widget lives only as long as its kernel, and its id is random
+            cell.metadata["tags"] = ["nbval-ignore-output"]
+        if outputs and (points := cell.metadata.get("nbgrader", {}).get("points")):
+            shown = [output.data["text/plain"] for output in outputs if "data" in output]
+            require(float(shown[-1]) == points, f"{where}: the solution fails {grade_id(cell)}:\n{shown[0]}")

@@ -1,0 +1,31 @@
+"""nbgrader's own stripping of solutions and hidden tests."""
+
+import copy
+import re
+from typing import Any
+
+from nbformat import NotebookNode
+from nbgrader import preprocessors
+
+from grader.define.base import BEGIN, END
+
+
+class ClearSolutions(preprocessors.ClearSolutions):
+    """Outside a function nbgrader's stub would raise and stop Run All, so there the `...` lines are the stub."""
+
+    def preprocess_cell(self, cell: NotebookNode, resources: Any, cell_index: int) -> Any:
+        cell.source = re.sub(f"\n{BEGIN}\n.*?\n{END}", "", cell.source, flags=re.DOTALL)
+        return super().preprocess_cell(cell, resources, cell_index)
+
+
+def stripped(solution: NotebookNode) -> NotebookNode:
+    notebook, resources = copy.deepcopy(solution), dict[str, Any]()
+    for step in (
+        preprocessors.LockCells,
+        ClearSolutions,
+        preprocessors.ClearHiddenTests,
+        preprocessors.ComputeChecksums,
+        preprocessors.CheckCellMetadata,
+    ):
+        notebook, resources = step().preprocess(notebook, resources)
+    return notebook

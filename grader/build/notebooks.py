@@ -1,0 +1,79 @@
+"""`grader build`: brings `solutions/` and `notebooks/` up to date, in every edition."""
+
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from nbformat import NotebookNode
+
+from grader.build.assemble import assemble
+from grader.build.execute import execute
+from grader.build.files import is_current, is_worked_in, nearly_equal, notebook_text, read_json
+from grader.build.translation import interface_text, translating
+from grader.build.verify import verify
+from grader.course import INDEX, Course, Lesson, Notebook, handout_of
+from grader.judge.answer_key import answer_key
+from regression_utils.checking import plain
+from regression_utils.notebook import CHECKS_FILE
+
+
+@dataclass(frozen=True)
+class Change:
+    file: Path
+    worked_in: bool = False  # and so left alone
+
+
+def build(course: Course, lessons: Sequence[Lesson], write: bool, rerun: bool = False) -> Iterator[Change]:
+    """Yields each file that is out of date. English comes first, so a late translation never holds it up."""
+    for language in course.languages:
+        for lesson in lessons:
+            yield from _build_lesson(lesson, language, write, rerun)
+        index = course.root / "lessons" / f"{INDEX}.md"
+        if index.is_file():
+            with translating(course, language, INDEX, write):
+                notebook = assemble(index, {}, language)
+            for kind in ("solutions", "notebooks"):
+                yield from _update(course.folder(kind, language) / f"{INDEX}.ipynb", notebook, write)
+
+
+def _build_lesson(lesson: Lesson, language: str, write: bool, rerun: bool) -> Iterator[Change]:
+    course = lesson.course
+    with translating(course, language, lesson.name, write):
+        key = answer_key(lesson)
+        solution: NotebookNode = assemble(lesson.text_file, lesson.definitions, language)
+    if language == "en":
+        verify(lesson, key)
+    text = interface_text(course, language, write)
+    checks = plain.dumps({"lesson": lesson.name, "language": language, "text": text, "exercises": key.public}) + "\n"
+    solution_file, handout_file = (lesson.notebook_file(kind, language) for kind in ("solutions", "notebooks"))
+
+    stale_checks = [
+        file
+        for file in (solution_file.with_name(CHECKS_FILE), handout_file.with_name(CHECKS_FILE))
+        if not nearly_equal(read_json(file), json.loads(checks))
+    ]
+    handout = handout_of(solution)
+    rerun = write and (rerun or bool(stale_checks) or not is_current(solution_file, solution))
+    if rerun:
+        execute(solution, checks, course.root, f"lessons/{lesson.text_file.name} ({language})")
+    for file in stale_checks:
+        if write:
+            _write(file, checks)
+        yield Change(file)
+    yield from _update(solution_file, solution, write, rerun)
+    yield from _update(handout_file, handout, write)
+
+
+def _update(file: Path, notebook: Notebook, write: bool, force: bool = False) -> Iterator[Change]:
+    if is_current(file, notebook) and not force:
+        return
+    worked_in = is_worked_in(file) and not is_current(file, notebook)
+    if write and not worked_in:
+        _write(file, notebook_text(notebook))
+    yield Change(file, worked_in)
+
+
+def _write(file: Path, text: str) -> None:
+    file.parent.mkdir(parents=True, exist_ok=True)
+    file.write_bytes(text.encode())

@@ -1,0 +1,33 @@
+"""Makes sure that a lesson's checks tell right from wrong before any student meets them."""
+
+from grader.course import Lesson
+from grader.define import Scatter
+from grader.define.base import require
+from grader.judge.answer_key import AnswerKey
+from regression_utils.checking.judge import judge
+from regression_utils.checking.probe import probe, request_for
+from regression_utils.checking.verdict import Spec, Verdict
+
+
+def verify(lesson: Lesson, key: AnswerKey) -> None:
+    def verdict(spec: Spec, answer: str) -> Verdict:
+        namespace = dict(key.solutions)
+        exec(answer, namespace)
+        return judge(spec, probe(request_for(spec), namespace))
+
+    for name, exercise in lesson.exercises.items():
+        where = f"exercises/{lesson.name}.py: {name}"
+        if isinstance(exercise, Scatter):  # its answers need the lesson's variables
+            continue
+        for answer in [exercise.answer_cell(), *exercise.right_answers()]:
+            for spec in filter(None, [key.public[name], key.hidden.get(name)]):
+                found = verdict(spec, answer)
+                require(found.credit == 1, f"{where}: this answer is rejected:\n{answer}\n\n" + "\n".join(found.lines))
+        for mistake, answer in exercise.wrong_answers().items():
+            found = verdict(key.public[name], answer)
+            require(found.credit < 1, f"{where}: mistake '{mistake}' passes the check. Add a case that exposes it.")
+            require(
+                found.diagnosis == mistake,
+                f"{where}: mistake '{mistake}' is reported as '{found.diagnosis or found.status}'. "
+                "Add a public case that tells them apart.",
+            )

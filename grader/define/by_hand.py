@@ -1,0 +1,103 @@
+"""An exercise that the student works on paper, entering the result of each step."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from grader.define.base import BEGIN, END, Exercise, require, rounded
+from regression_utils.checking.sealed import seal_number
+from regression_utils.checking.verdict import Spec
+from regression_utils.i18n import _
+
+
+@dataclass(frozen=True)
+class Step:
+    name: str
+    label: str
+    value: Any  # a number, or a column of numbers
+    tolerance: float | None = None  # absolute; by default whole numbers are exact and others need three digits
+
+    def tolerances(self) -> list[float]:
+        return [self.tolerance or _third_digit(entry) for entry in _entries(self.value)]
+
+    def seals(self, value: Any) -> list[list[str]]:
+        entries = zip(_entries(value), self.tolerances(), strict=True)
+        return [seal_number(f"{self.name}{i}", *entry) for i, entry in enumerate(entries, start=1)]
+
+
+@dataclass(frozen=True)
+class Slip:
+    """A known mistake, as the values that it leads to. The first step that it changes identifies it."""
+
+    name: str
+    message: str
+    values: Mapping[str, Any]
+
+
+@dataclass
+class ByHand(Exercise):
+    name: str
+    steps: Sequence[Step]
+    mistakes: Sequence[Slip] = ()
+    also_right: Sequence[Mapping[str, Any]] = ()  # rounded values, such as a textbook's, that must be accepted
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        sizes = {step.name: np.size(step.value) for step in self.steps}
+        for values in [*(slip.values for slip in self.mistakes), *self.also_right]:
+            fits = values and all(sizes.get(name) == np.size(value) for name, value in values.items())
+            require(fits, f"{self.name}: {list(values)} must name steps, with values as long as theirs")
+
+    def _assignments(self, changes: Mapping[str, Any]) -> str:
+        values = {step.name: changes.get(step.name, step.value) for step in self.steps}
+        return "\n".join(f"{name} = {_literal(value)}" for name, value in values.items())
+
+    def answer_cell(self) -> str:
+        blanks = "\n".join(f"{step.name} = ...  # {step.label}" for step in self.steps)
+        return f"{blanks}\n{BEGIN}\n{self._assignments({})}\n{END}"
+
+    def wrong_answers(self) -> dict[str, str]:
+        return {slip.name: self._assignments(slip.values) for slip in self.mistakes}
+
+    def right_answers(self) -> list[str]:
+        return [self._assignments(values) for values in self.also_right]
+
+    def preamble(self) -> str:
+        text = _("Work it out by hand and replace each `...`. Keep at least three significant digits.")
+        return f"{super().preamble()} {text}"
+
+    def _freeze(self, solutions: dict[str, Any]) -> Spec:
+        names = [step.name for step in self.steps]
+        steps = [
+            {
+                "name": step.name,
+                "label": _(step.label),
+                "tolerances": step.tolerances(),
+                "seals": step.seals(step.value),
+                "mistakes": [
+                    {"name": slip.name, "message": _(slip.message), "seals": step.seals(slip.values[step.name])}
+                    for slip in self.mistakes
+                    if min(slip.values, key=names.index) == step.name
+                ],
+            }
+            for step in self.steps
+        ]
+        return {"kind": "by_hand", "variables": names, "steps": steps}
+
+
+def _entries(value: Any) -> list[float]:
+    entries: list[float] = rounded(np.ravel(value).astype(float).round(10).tolist(), 10)
+    return entries
+
+
+def _third_digit(value: float) -> float:
+    """A little over half a unit in the third significant digit."""
+    return 0.004 if value.is_integer() else float(f"6e{math.floor(math.log10(abs(value))) - 3}")
+
+
+def _literal(value: Any) -> str:
+    text = ", ".join(f"{entry + 0.0:.8g}" for entry in _entries(value))
+    return f"[{text}]" if np.ndim(value) else text

@@ -1,0 +1,48 @@
+"""An open exercise: any model will do, and its error on unseen rows decides the marks."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from grader.define.base import Code, rounded
+from grader.define.coded import CodedExercise
+from regression_utils.checking.prediction import mean_rmse
+from regression_utils.checking.verdict import Spec
+from regression_utils.i18n import _
+
+Split = tuple[tuple[Any, ...], np.ndarray]  # the function's arguments, and the true values that it should predict
+
+
+@dataclass(kw_only=True)
+class Prediction(CodedExercise):
+    public: Sequence[Split]
+    hidden: Sequence[Split]
+    baseline: Code
+    tiers: Sequence[tuple[float, float]]  # (largest RMSE as a share of the baseline's, share of the points)
+
+    def _spec(self, splits: Sequence[Split], mistakes: Sequence[Any], solutions: dict[str, Any]) -> Spec:
+        cases = self.frozen_cases([arguments for arguments, _truth in splits])
+        truths = [rounded(truth, 12) for _arguments, truth in splits]
+
+        def rmse(code: Code) -> float:
+            return float(rounded(mean_rmse(self.results(code, cases, solutions), truths), 8))
+
+        return {
+            "name": self.name,
+            "kind": "prediction",
+            "seconds": 8.0,  # students may fit any model they like
+            "banned": list(self.banned),
+            "cases": cases,
+            "truths": truths,
+            "baseline": rmse(self.baseline),
+            "tiers": [list(tier) for tier in self.tiers],
+            "mistakes": [{"name": m.name, "message": _(m.message), "rmse": rmse(m.code)} for m in mistakes],
+        }
+
+    def _freeze(self, solutions: dict[str, Any]) -> Spec:
+        return self._spec(self.public, self.mistakes, solutions)
+
+    def freeze_hidden(self, solutions: dict[str, Any]) -> Spec:
+        return self._spec(self.hidden, [], solutions)

@@ -1,0 +1,38 @@
+"""Scores an open modelling task by its error on rows that it has not seen, relative to a baseline."""
+
+import numpy as np
+
+from regression_utils.checking.function import explain_crash
+from regression_utils.checking.plain import as_numbers
+from regression_utils.checking.verdict import Observation, Spec, Status, Verdict, known_mistake
+from regression_utils.i18n import _
+
+
+def mean_rmse(predictions: list[np.ndarray], truths: list[np.ndarray]) -> float:
+    return float(np.mean([np.sqrt(np.mean((p - t) ** 2)) for p, t in zip(predictions, truths, strict=True)]))
+
+
+def judge_prediction(spec: Spec, seen: Observation) -> Verdict:
+    predictions = []
+    for outcome, truth in zip(seen["outcomes"], spec["truths"], strict=True):
+        if "error" in outcome:
+            return Verdict(Status.CRASHED, [_("it crashed."), *explain_crash(outcome)])
+        numbers = as_numbers(outcome["value"])
+        if numbers is None or numbers.shape != truth.shape or not np.isfinite(numbers).all():
+            text = _("it should return one finite number for each test row: {count} here.")
+            return Verdict(Status.WRONG_SHAPE, [text.format(count=len(truth))])
+        predictions.append(numbers)
+
+    error = mean_rmse(predictions, spec["truths"])
+    ratio = error / spec["baseline"]
+    credit = max((share for limit, share in spec["tiers"] if ratio <= limit), default=0.0)
+    result = _("Your RMSE is {error:.2f}, which is {ratio:.1%} of the baseline's.").format(error=error, ratio=ratio)
+    if credit == 1:
+        return Verdict(Status.CORRECT, [_("correct: that is the top tier."), result], 1.0)
+    goal = _("That earns {credit:.0%} of the points. The next tier needs {limit:.0%} or less.").format(
+        credit=credit, limit=max(limit for limit, share in spec["tiers"] if share > credit)
+    )
+    for mistake in spec["mistakes"]:
+        if np.isclose(error, mistake["rmse"], rtol=1e-4):
+            return known_mistake(mistake, [result, goal], credit)
+    return Verdict(Status.MISMATCH, [_("it works, and there is room to do better."), result, goal], credit)

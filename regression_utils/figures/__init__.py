@@ -1,0 +1,1 @@
+"""The longer drawing code of the lessons, one module a lesson. None of it solves an exercise."""
