@@ -53,9 +53,8 @@ class Course:
         raise GraderError(f"There is no lesson '{name}'. The lessons are {', '.join(self.lessons)}.")
 
     def folder(self, kind: str, language: str) -> Path:
-        from regression_utils.paths import edition_folder
-
-        return self.root / edition_folder(kind, language)
+        """The `notebooks` or `solutions` folder of one edition."""
+        return self.root / (kind if language == "en" else f"{kind}_{language}")
 
 
 @dataclass(frozen=True)

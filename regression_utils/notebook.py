@@ -11,10 +11,10 @@ from regression_utils import i18n
 from regression_utils.checking import plain
 from regression_utils.checking.judge import judge
 from regression_utils.checking.probe import names_used, probe_within, request_for
-from regression_utils.checking.render import show
+from regression_utils.checking.render import bundle, show, verdict_bundle
 from regression_utils.checking.verdict import Spec, Status, Verdict
 from regression_utils.i18n import _
-from regression_utils.paths import SHIPPED, edition_folder
+from regression_utils.paths import SHIPPED
 
 CHECKS_FILE = "checks.json"
 
@@ -33,14 +33,16 @@ def start(lesson: str, language: str = "en") -> None:
     from regression_utils import style
 
     style.apply(language)
-    for folder in (Path.cwd(), SHIPPED / edition_folder("notebooks", language) / lesson):
+    for folder in (Path.cwd(), *SHIPPED.glob(f"notebooks*/{lesson}")):
         if (folder / CHECKS_FILE).is_file():
             checks = plain.loads((folder / CHECKS_FILE).read_bytes())
             if (checks["lesson"], checks["language"]) == (lesson, language):
                 _lesson.specs = checks["exercises"]
                 i18n.install(checks["text"])
                 return
-    show("wrong", [_("This notebook needs the file `checks.json` that came with it. Put the two in one folder.")])
+    show(
+        bundle("wrong", [_("This notebook needs the file `checks.json` that came with it. Put the two in one folder.")])
+    )
 
 
 def check(name: str) -> None:
@@ -50,11 +52,8 @@ def check(name: str) -> None:
     if _is_known(name):
         verdict = _verdict(name, sys._getframe(1).f_globals)
         right = verdict.status == Status.CORRECT
-        tone = "right" if right else "waiting" if verdict.status == Status.NOT_ATTEMPTED else "wrong"
-        first, *rest = verdict.lines
-        if not right:
-            rest.append(_("`hint({name})` gives a nudge.").format(name=f'"{name}"'))
-        show(tone, [f"`{name}`: {first}", *rest])
+        nudge = [] if right else [_("`hint({name})` gives a nudge.").format(name=f'"{name}"')]
+        show(verdict_bundle(name, verdict, *nudge))
     # nbgrader's Validate button counts a cell as failed only if it raises.
     if not right and os.environ.get("NBGRADER_EXECUTION") == "validate":
         raise AssertionError(_("`{name}` is not right yet.").format(name=name))
@@ -68,7 +67,7 @@ def solved(*names: str) -> bool:
     waiting = [name for name in names if _verdict(name, namespace).status != Status.CORRECT]
     if waiting:
         text = _("This cell is waiting for {names}. Run it again once the check says correct.")
-        show("waiting", [text.format(names=_listed(waiting))])
+        show(bundle("waiting", [text.format(names=_listed(waiting))]))
     return not waiting
 
 
@@ -85,16 +84,20 @@ def hint(name: str) -> None:
     ]
     if len(lines) < len(hints):
         lines.append(_("Still stuck? Run this cell again for the next hint."))
-    show("hint", lines)
+    show(bundle("hint", lines))
 
 
 def _is_known(name: object) -> bool:
     if isinstance(name, str) and name in _lesson.specs:
         return True
     if _lesson.specs:
-        show("wrong", [_("Give an exercise's name, in quotes: one of {names}.").format(names=_listed(_lesson.specs))])
+        show(
+            bundle(
+                "wrong", [_("Give an exercise's name, in quotes: one of {names}.").format(names=_listed(_lesson.specs))]
+            )
+        )
     else:
-        show("wrong", [_("Run the first code cell of this notebook, then try again.")])
+        show(bundle("wrong", [_("Run the first code cell of this notebook, then try again.")]))
     return False
 
 

@@ -9,6 +9,7 @@ from typing import Any
 
 import jupytext
 from nbformat import NotebookNode, from_dict, v4
+from nbgrader.utils import compute_checksum
 
 from grader.build.nbgrader_steps import stripped
 from grader.build.passages import translate_code, translate_markdown
@@ -55,6 +56,7 @@ def assemble(text_file: Path, definitions: Mapping[str, Exercise | Written], lan
     for cell, handed_out in zip(notebook.cells, stripped(notebook).cells, strict=True):
         if grade_id(cell):
             cell.metadata["handout"] = {"source": handed_out.source, "metadata": handed_out.metadata}
+            cell.metadata.nbgrader["checksum"] = compute_checksum(cell)  # of the hidden tests, for the gradebook
     return notebook
 
 

@@ -1,12 +1,15 @@
-"""Compares built files with what they should be, and tells whether someone has worked in a notebook."""
+"""Built files: their text, whether they are up to date, and whether someone has worked in one."""
 
 import hashlib
 import json
 import math
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from grader.course import Notebook
+from grader.course import INDEX, Course, Notebook
+from grader.files import write_atomically
+from regression_utils.notebook import CHECKS_FILE
 
 
 def content(notebook: Notebook) -> list[Any]:
@@ -27,6 +30,19 @@ def notebook_text(notebook: Notebook) -> str:
     """Laid out as Jupyter saves it, one line of source to a line."""
     cells = [{**cell, "source": "".join(cell["source"]).splitlines(keepends=True)} for cell in notebook["cells"]]
     return json.dumps({**stamped(notebook), "cells": cells}, indent=1, sort_keys=True, ensure_ascii=False) + "\n"
+
+
+def handout_files(course: Course, language: str) -> Iterator[tuple[str, bytes]]:
+    """A fresh `notebooks/` folder, made from `solutions/`: each file's relative path and content."""
+    yield f"{INDEX}.ipynb", (course.folder("solutions", language) / f"{INDEX}.ipynb").read_bytes()
+    for name, lesson in course.lessons.items():
+        yield f"{name}/{name}.ipynb", notebook_text(lesson.handout(language)).encode()
+        yield f"{name}/{CHECKS_FILE}", lesson.notebook_file("solutions", language).with_name(CHECKS_FILE).read_bytes()
+
+
+def write_handouts(course: Course, language: str, folder: Path) -> None:
+    for name, data in handout_files(course, language):
+        write_atomically(folder / name, data)
 
 
 def read_json(file: Path) -> Any:

@@ -1,21 +1,23 @@
 """nbgrader's own stripping of solutions and hidden tests."""
 
 import copy
-import re
 from typing import Any
 
 from nbformat import NotebookNode
 from nbgrader import preprocessors
 
-from grader.define.base import BEGIN, END
+from grader.define.base import BEGIN
 
 
 class ClearSolutions(preprocessors.ClearSolutions):
     """Outside a function nbgrader's stub would raise and stop Run All, so there the `...` lines are the stub."""
 
     def preprocess_cell(self, cell: NotebookNode, resources: Any, cell_index: int) -> Any:
-        cell.source = re.sub(f"\n{BEGIN}\n.*?\n{END}", "", cell.source, flags=re.DOTALL)
-        return super().preprocess_cell(cell, resources, cell_index)
+        has_blanks = f"\n{BEGIN}\n" in cell.source
+        cell, resources = super().preprocess_cell(cell, resources, cell_index)
+        if has_blanks:
+            cell.source = cell.source.removesuffix("\n" + self.code_stub["python"])
+        return cell, resources
 
 
 def stripped(solution: NotebookNode) -> NotebookNode:

@@ -13,6 +13,7 @@ from grader.build.files import is_current, is_worked_in, nearly_equal, notebook_
 from grader.build.translation import interface_text, translating
 from grader.build.verify import verify
 from grader.course import INDEX, Course, Lesson, Notebook, handout_of
+from grader.files import write_atomically
 from grader.judge.answer_key import answer_key
 from regression_utils.checking import plain
 from regression_utils.notebook import CHECKS_FILE
@@ -59,7 +60,7 @@ def _build_lesson(lesson: Lesson, language: str, write: bool, rerun: bool) -> It
         execute(solution, checks, course.root, f"lessons/{lesson.text_file.name} ({language})")
     for file in stale_checks:
         if write:
-            _write(file, checks)
+            write_atomically(file, checks.encode())
         yield Change(file)
     yield from _update(solution_file, solution, write, rerun)
     yield from _update(handout_file, handout, write)
@@ -70,10 +71,5 @@ def _update(file: Path, notebook: Notebook, write: bool, force: bool = False) ->
         return
     worked_in = is_worked_in(file) and not is_current(file, notebook)
     if write and not worked_in:
-        _write(file, notebook_text(notebook))
+        write_atomically(file, notebook_text(notebook).encode())
     yield Change(file, worked_in)
-
-
-def _write(file: Path, text: str) -> None:
-    file.parent.mkdir(parents=True, exist_ok=True)
-    file.write_bytes(text.encode())

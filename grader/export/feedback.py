@@ -4,7 +4,7 @@ import zipfile
 from pathlib import Path
 
 from grader.errors import GraderError
-from grader.export.output import replacing
+from grader.files import replacing
 
 
 def export_feedback(into: Path, output: Path) -> list[str]:

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from grader.errors import GraderError
 from grader.export.columns import GradeColumn, choose_column, decimal_mark, parse_number
-from grader.export.output import replacing
 from grader.export.totals import GradedStudent, Total, Totals
+from grader.files import replacing
 from grader.intake.roster import Roster, Student, read_student_sheets, students_in
 from grader.settings import SETTINGS_FILE, Settings
 from grader.sheets import Cell, format_number, table_bytes

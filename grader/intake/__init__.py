@@ -1,1 +1,1 @@
-"""From a download or a folder to who handed in what."""
+"""Step 1: who handed in what, for which lesson, and what in it is their own."""

@@ -45,12 +45,12 @@ class Roster:
         for student in self.students:
             for student_id in (student.id, *student.ids):
                 self._by_id[_id_key(student_id)].add(student)
-            for key in _name_keys(student.name):
+            for key in name_keys(student.name):
                 self._by_name[key].add(student)
 
     def match(self, student_id: str, name: str, aliases: Iterable[str] = ()) -> Student | None:
         """The student with one of these ids or, failing that, this name. None if there is any doubt."""
-        named = {student for key in _name_keys(name or student_id) for student in self._by_name.get(key, ())}
+        named = {student for key in name_keys(name or student_id) for student in self._by_name.get(key, ())}
         for candidate in (student_id, *aliases):
             if found := self._by_id.get(_id_key(candidate)):
                 found = {student for student in found if candidate in (student.id, *student.ids)} or found
@@ -164,7 +164,7 @@ def _id_key(student_id: str) -> str:
     return unicodedata.normalize("NFKC", student_id).casefold().strip().lstrip("0")
 
 
-def _name_keys(name: str) -> set[str]:
+def name_keys(name: str) -> set[str]:
     """`Ann Lee`, `Lee, Ann` and Canvas's `leeann` share a key."""
     words = re.split(r"[\s,，_]+", name)
     return {squash("".join(words[i:] + words[:i])) for i in range(len(words))} - {""}

@@ -23,7 +23,7 @@ def judge(spec: Spec, seen: Observation) -> Verdict:
     if "stopped" in seen:
         return Verdict(Status.CRASHED, [_("it brought Python down, or used far more memory or disk than it needs.")])
     if seen.get("undefined"):
-        text = _("not attempted yet: there is no function of this name. Run the cell that defines it.")
+        text = _("not attempted yet: no function of this name has been defined. Write it, and run its cell.")
         return Verdict(Status.NOT_ATTEMPTED, [text])
     if seen.get("values") == {}:
         text = _("not attempted yet. Put your answer in place of `...`, run that cell, then run this one again.")

@@ -3,6 +3,8 @@
 import html
 import re
 
+from regression_utils.checking.verdict import Status, Verdict
+
 TONES = {"right": ("✓", "#009E73"), "wrong": ("✗", "#D55E00"), "waiting": ("○", "#888888"), "hint": ("→", "#0072B2")}
 
 
@@ -22,7 +24,12 @@ def bundle(tone: str, lines: list[str]) -> dict[str, str]:
     }
 
 
-def show(tone: str, lines: list[str]) -> None:
+def verdict_bundle(name: str, verdict: Verdict, *more_lines: str) -> dict[str, str]:
+    tone = {Status.CORRECT: "right", Status.NOT_ATTEMPTED: "waiting"}.get(verdict.status, "wrong")
+    return bundle(tone, [f"`{name}`: {verdict.lines[0]}", *verdict.lines[1:], *more_lines])
+
+
+def show(message: dict[str, str]) -> None:
     from IPython.display import display  # the grader needs this module but not IPython
 
-    display(bundle(tone, lines), raw=True)
+    display(message, raw=True)

@@ -1,0 +1,151 @@
+"""Keeps every file that was ever handed in, byte for byte, in `attempts/`, with a ledger of who sent what."""
+
+import hashlib
+import json
+import re
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from datetime import UTC, datetime, tzinfo
+from pathlib import Path
+
+from grader.errors import GraderError
+from grader.files import folder_name, write_atomically
+from grader.intake.discover import Upload
+from grader.intake.notebook import NotANotebook, read_cells
+from grader.intake.recognise import Recogniser
+
+FORMAT = 1
+
+
+@dataclass
+class Attempt:
+    sender: str  # the student's id in the upload, which a roster may map to another
+    name: str
+    aliases: list[str]
+    filename: str
+    digest: str
+    submitted_at: str | None
+    marked_late: bool
+    order: int  # the platform's own order of attempts, or 0
+    batch: int = 0  # the last run, counted from 1, that brought it
+    editions: dict[str, str] = field(default_factory=dict)  # lesson -> language, if it is a notebook of ours
+    work: str = ""  # a digest of the student's own cells; empty for an untouched handout
+    work_size: int = 0
+    problem: str = ""
+    is_notebook: bool = False
+    lesson_guess: str = ""  # for a file with a problem
+    is_spare: bool = False  # came along with a good notebook, as a PDF copy or a data file does
+    folders: list[str] = field(default_factory=list)  # every student folder that it has been graded under
+
+    def time(self, zone: tzinfo) -> datetime | None:
+        """When it was handed in, in UTC. A time that names no zone is in the course's."""
+        time = datetime.fromisoformat(self.submitted_at) if self.submitted_at else None
+        return time and time.replace(tzinfo=time.tzinfo or zone).astimezone(UTC)
+
+    @property
+    def stored_as(self) -> str:
+        suffix = re.search(r"\.\w{1,8}$", self.filename, re.ASCII)
+        return f"{folder_name(self.sender)}/{self.digest}{suffix[0].lower() if suffix else ''}"
+
+
+class Attempts:
+    def __init__(self, into: Path) -> None:
+        self.folder = into / "attempts"
+        self._ledger = self.folder / "ledger.json"
+        self._saved = self._ledger.read_bytes() if self._ledger.exists() else b""
+        try:
+            stored = json.loads(self._saved) if self._saved else {"format": FORMAT, "batches": [], "attempts": []}
+        except ValueError as error:
+            raise GraderError(f"{self._ledger} is damaged ({error}). Restore it from a backup.") from error
+        if stored["format"] > FORMAT:
+            raise GraderError(f"{into} was written by a newer version of the grader. Upgrade to open it.")
+        self._batches: list[str] = stored["batches"]
+        self.all = [Attempt(**attempt) for attempt in stored["attempts"]]
+
+    def file(self, attempt: Attempt) -> Path:
+        return self.folder / attempt.stored_as
+
+    def take_in(self, uploads: Iterable[Upload], recogniser: Recogniser) -> int:
+        """Adds one run's uploads and counts them. The very same set again changes nothing: newer work stays newer."""
+        known: dict[tuple[str, str], list[Attempt]] = {}
+        for attempt in self.all:
+            known.setdefault((attempt.sender, attempt.digest), []).append(attempt)
+        batch = []
+        for upload in uploads:
+            attempt = attempt_of(upload)
+            same = known.setdefault((attempt.sender, attempt.digest), [])
+            if earlier := next((a for a in reversed(same) if attempt.submitted_at in (None, a.submitted_at)), None):
+                earlier.order = max(earlier.order, attempt.order)
+                earlier.aliases = list(dict.fromkeys([*earlier.aliases, *attempt.aliases]))
+                attempt = earlier
+            else:
+                write_atomically(self.file(attempt), upload.data)
+                same.append(attempt)
+                self.all.append(attempt)
+            if not attempt.editions:
+                _classify(attempt, upload, recogniser)
+            batch.append(attempt)
+
+        signature = _digest(json.dumps(sorted((a.sender, a.digest, a.submitted_at or "") for a in batch)).encode())
+        if batch and signature not in self._batches:
+            self._batches.append(signature)
+            _settle_batch(batch, len(self._batches))
+        return len(batch)
+
+    def save(self) -> None:
+        stored = {"format": FORMAT, "batches": self._batches, "attempts": [vars(attempt) for attempt in self.all]}
+        if (data := json.dumps(stored).encode()) != self._saved:
+            write_atomically(self._ledger, data)
+            self._saved = data
+
+
+def attempt_of(upload: Upload) -> Attempt:
+    return Attempt(
+        sender=upload.student_id,
+        name=upload.name,
+        aliases=list(upload.aliases),
+        filename=upload.filename,
+        digest=_digest(upload.data + upload.problem.encode(errors="replace")),
+        submitted_at=upload.submitted_at.isoformat() if upload.submitted_at else None,
+        marked_late=upload.marked_late,
+        order=upload.attempt,
+    )
+
+
+def _digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()[:24]
+
+
+def _classify(attempt: Attempt, upload: Upload, recogniser: Recogniser) -> None:
+    attempt.problem = upload.problem.rstrip(".")
+    if not upload.problem:
+        try:
+            cells = read_cells(upload.data)
+        except NotANotebook as reason:
+            attempt.problem = f"{upload.filename} {reason}"
+        else:
+            attempt.is_notebook = True
+            if editions := recogniser.editions(cells):
+                own = "\0".join(recogniser.own_text(cells, editions[0]))
+                attempt.editions, attempt.work_size = dict(editions), len(own)
+                attempt.work = _digest(own.encode()) if own else ""
+                return
+            attempt.problem = f"{upload.filename} is a notebook, but not of any lesson in this course"
+    hint = upload.lesson_hint if upload.lesson_hint in recogniser.course.lessons else ""
+    attempt.lesson_guess = hint or recogniser.lesson_mentioned(upload.data, upload.filename) or attempt.lesson_guess
+
+
+def _settle_batch(batch: list[Attempt], number: int) -> None:
+    """What a bad file means depends on what came with it."""
+    lessons = Counter(lesson for attempt in batch for lesson in attempt.editions)
+    usual = next((lesson for lesson, count in lessons.items() if count >= 0.8 * lessons.total()), "")
+    with_notebook = {(attempt.sender, attempt.submitted_at) for attempt in batch if attempt.editions}
+    for attempt in batch:
+        attempt.batch = number
+        if attempt.problem:
+            may_hold_work = not attempt.is_notebook and attempt.filename.lower().endswith(
+                (".ipynb", ".zip", ".rar", ".7z")
+            )
+            attempt.is_spare = (attempt.sender, attempt.submitted_at) in with_notebook and not may_hold_work
+            attempt.lesson_guess = attempt.lesson_guess or usual

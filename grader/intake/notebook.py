@@ -1,0 +1,67 @@
+"""Reads a submitted notebook leniently. Only the cells' types, text and outputs matter, so no schema is enforced."""
+
+import json
+from dataclasses import dataclass
+from typing import Any
+
+_OTHER_FORMATS = {b"%PDF": "a PDF", b"<": "a web page", b"PK": "an Office document", b"\x89PNG": "a picture"}
+
+
+class NotANotebook(Exception):
+    """The message completes a sentence that starts with the file's name."""
+
+
+@dataclass(frozen=True)
+class SubmittedCell:
+    kind: str
+    source: str
+    id: str = ""
+    grade_id: str = ""
+    outputs: Any = None
+    attachments: Any = None
+
+
+def read_cells(data: bytes) -> list[SubmittedCell]:
+    try:
+        notebook = json.loads(data.decode(json.detect_encoding(data), "replace"), strict=False)
+    except (ValueError, RecursionError):
+        raise NotANotebook(_what_it_is(data)) from None
+    cells = notebook.get("cells") if isinstance(notebook, dict) else None
+    if not isinstance(cells, list):
+        raise NotANotebook("is JSON but has no list of cells, so it is not a Jupyter 4 notebook")
+    return [
+        SubmittedCell(
+            kind=str(cell.get("cell_type", "code")),
+            source=text_of(cell.get("source")),
+            id=str(cell.get("id", "")),
+            grade_id=str(_inside(cell, "metadata", "nbgrader", "grade_id") or ""),
+            outputs=cell.get("outputs"),
+            attachments=cell.get("attachments"),
+        )
+        for cell in cells
+        if isinstance(cell, dict)
+    ]
+
+
+def text_of(value: Any) -> str:
+    """Notebooks store text as one string or as a list of lines. Half a surrogate pair could not be saved again."""
+    parts = value if isinstance(value, list) else [value]
+    return (
+        "".join(part for part in parts if isinstance(part, str)).replace("\r\n", "\n").encode(errors="replace").decode()
+    )
+
+
+def _inside(value: Any, *keys: str) -> Any:
+    for key in keys:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value
+
+
+def _what_it_is(data: bytes) -> str:
+    start = data[:200].lstrip(b"\xef\xbb\xbf \t\r\n")
+    if not start:
+        return "is empty"
+    if start.startswith(b"{"):
+        return "is cut short or damaged: it is not valid JSON"
+    kind = next((name for magic, name in _OTHER_FORMATS.items() if start.startswith(magic)), None)
+    return f"is {kind}, not a notebook" if kind else "is not a notebook"

@@ -1,0 +1,92 @@
+"""Grades one notebook. `grader grade`, a cluster and the shipped nbgrader configuration all call `grade_notebook`."""
+
+import json
+from dataclasses import dataclass
+from typing import Any
+
+from grader.intake.align import AlignedCell, Alignment, align
+from grader.intake.notebook import read_cells
+from grader.judge.autograded import autograded_notebook
+from grader.judge.kit import Kit
+from grader.judge.marking import mark, score
+from grader.run.launch import Launcher
+from grader.run.session import Session
+from grader.settings import Limits
+from regression_utils import i18n
+from regression_utils.checking.verdict import Status, Verdict
+
+_CAUSES = {"crash": "brought Python down or ran out of memory"}
+
+
+@dataclass
+class Result:
+    """Plain data, stored in the gradebook."""
+
+    marks: dict[str, dict[str, Any]]  # for each exercise: score, status, diagnosis, and lines for the student
+    written: dict[str, str]
+    notes: list[str]
+    doubts: list[str]  # reasons for a person to look
+    may_be_our_fault: bool  # so try again next time: the instructor may have installed what was missing
+    ran_cleanly: bool  # so higher limits would change nothing
+
+
+def grade_notebook(kit: Kit, data: bytes, launcher: Launcher, limits: Limits) -> tuple[Result, bytes]:
+    """The result, and the notebook to show in Formgrader."""
+    alignment = align(read_cells(data), kit.template)
+    code = [position for position, cell in enumerate(alignment.cells) if cell.submitted.kind == "code"]
+    with i18n.speaking(kit.catalogue):
+        with Session(launcher, limits, _job(kit, alignment, code), kit.key.lend) as session:
+            verdicts = mark(kit.key, list(kit.key.public), session)
+        scores = {name: score(kit.key.points[name], verdict) for name, verdict in verdicts.items()}
+        outputs = {code[index]: output for index, output in session.outputs.items()}
+        notebook = autograded_notebook(kit, alignment, outputs, verdicts, scores, limits.output_kb)
+
+    notes = alignment.repairs + [f"read the course's own copy of {path}" for path in session.repaired_paths]
+    for index, line, cause in session.stopped[:3]:
+        statement = [*session.job["cells"][index]["source"].split("\n")[max(line - 1, 0) :], ""][0].strip()[:60]
+        notes.append(f"left out `{statement}`, which {_CAUSES.get(cause, f'went past the {cause} limit')}")
+    troubles = _troubles_that_cost_marks(session, verdicts, alignment)
+    doubts = [f"marks may have been lost to {trouble}" for trouble in troubles]
+    if session.gave_up:
+        doubts.append("the notebook used up its total time, or kept crashing, so some exercises could not be tried")
+    if any("\ufffd" in text for text in alignment.written.values()):
+        doubts.append("a written answer is garbled: the file was not saved as UTF-8; see the original in attempts/")
+    marks = {
+        name: {"score": scores[name], "status": str(v.status), "diagnosis": v.diagnosis, "lines": v.lines}
+        for name, v in verdicts.items()
+    }
+    ran_cleanly = not (session.stopped or session.troubles or session.was_cut_short)
+    result = Result(marks, alignment.written, notes, doubts, bool(troubles), ran_cleanly)
+    return result, json.dumps(notebook).encode()
+
+
+def _job(kit: Kit, alignment: Alignment, code: list[int]) -> dict[str, Any]:
+    cells = [alignment.cells[position] for position in code]
+    setup = next(cell for cell in kit.template if cell.kind == "code")
+
+    def entry(cell: AlignedCell) -> dict[str, Any]:
+        checks = cell.place.exercise if cell.place and cell.place.role == "check" else ""
+        if cell.origin == "own" or cell.place is None:
+            unsaved = not cell.submitted.outputs
+            return {"source": cell.submitted.source, "origin": "own", "checks": checks, "wants_output": unsaved}
+        # An untouched stub has nothing to add, and could overwrite an answer written above it.
+        names: list[list[str]] = [[]] * 4 if cell.place.role == "answer" else cell.place.names
+        return {
+            "source": cell.place.source,
+            "origin": cell.origin,
+            "names": names,
+            "checks": checks,
+            "wants_output": False,
+        }
+
+    exercises = {name: spec.get("variables", [name]) for name, spec in kit.key.public.items()}
+    return {"setup": setup.source, "cells": [entry(cell) for cell in cells], "exercises": exercises}
+
+
+def _troubles_that_cost_marks(session: Session, verdicts: dict[str, Verdict], alignment: Alignment) -> list[str]:
+    tried = {cell.place.exercise for cell in alignment.cells if cell.place and cell.origin == "own"}
+    failed = any(
+        verdict.status == Status.CRASHED or (verdict.status == Status.NOT_ATTEMPTED and name in tried)
+        for name, verdict in verdicts.items()
+    )
+    return session.troubles[:2] if failed else []

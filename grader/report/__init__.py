@@ -1,0 +1,1 @@
+"""Step 5: a feedback page for each student, and the class report."""
