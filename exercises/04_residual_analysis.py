@@ -61,6 +61,11 @@ line_residuals = Function(
             "`np.zeros_like(y)` holds integers if `y` does.",
             "return (y - (slope * x + intercept)).astype(y.dtype)",
         ),
+        Mistake(
+            "fitted_values",
+            "these are the fitted values. A residual is how far `y` lies above them.",
+            "return slope * x + intercept",
+        ),
     ],
     also_right=[
         "return [observed - intercept - slope * at for at, observed in zip(x, y)]",
@@ -107,6 +112,11 @@ error_variance = Function(
             {"np.sum(residuals**2)": "np.sum(residuals) ** 2"},
         ),
         Mistake("caret_for_power", "in Python a power is `**`. `^` means something else.", {"**": "^"}, error="xor"),
+        Mistake(
+            "always_eight_points",
+            "you divide by 6, which suits only the eight students. Count the residuals that are passed in.",
+            {"(len(residuals) - 2)": "6"},
+        ),
     ],
     also_right=["return np.var(residuals, ddof=2)", "return sum(e * e for e in residuals) / (residuals.size - 2)"],
 )
@@ -272,6 +282,18 @@ cooks_distance = Function(
             "the slope and the intercept have changed places. `np.polyfit` returns the slope first.",
             {"slope, intercept =": "intercept, slope ="},
         ),
+        Mistake(
+            "the_students_line",
+            "you use the notebook's `slope` and `intercept`, which belong to the eight students. "
+            "Fit a line to `x` and `y`.",
+            {"np.polyfit(x, y, deg=1)": "28 / 33, -5657 / 66"},  # their line, exactly
+        ),
+        Mistake(
+            "square_inside_bracket",
+            "you have 1 − h² where the formula has (1 − h)². Subtract first, then square.",
+            {"(1 - h) ** 2": "(1 - h**2)"},
+        ),
+        Mistake("leverage_squared", "the h on top is squared too. Only 1 − h should be.", {"* h /": "* h**2 /"}),
     ],
     also_right=[
         """
@@ -359,7 +381,26 @@ repairs_by_hand = ByHand(
         Slip("divided_by_n", "you divided by n. Two parameters were fitted.", {"repair_variance": 0.651 / 5}),
         Slip("divided_by_n_minus_one", "you divided by n − 1, but a line uses up two.", {"repair_variance": 0.651 / 4}),
         Slip("unexplained_share", "that is the share left over. Take it from 1.", {"repair_r2": 0.651 / 15.78}),
+        Slip("percentage", "give R² as a fraction of 1, not as a percentage.", {"repair_r2": 95.9}),
+        Slip("in_yuan", "that is in yuan. Keep the table's units of 10,000 yuan.", {"repair_at_ten": 123_800}),
         Slip("r2_for_r", "that is R² again. The correlation is not squared.", {"repair_r": 1 - 0.651 / 15.78}),
+        Slip(
+            "fitted_values",
+            "these are the fitted values. Subtract each from its y.",
+            {"repair_residuals": [2.54, 3.77, 5, 6.23, 7.46]},
+        ),
+        Slip(
+            "means_swapped",
+            "the two means have changed places. The slope multiplies the mean of x.",
+            {"repair_intercept": 4 - 1.23 * 5},
+        ),
+        Slip(
+            "deviation_for_variance",
+            "that estimates σ. For σ², take no square root.",
+            {"repair_variance": np.sqrt(0.217)},
+        ),
+        Slip("r_for_r2", "that is the correlation r. R² is 1 − SSE / SST.", {"repair_r2": 12.3 / np.sqrt(157.8)}),
+        Slip("no_intercept", "you left out the intercept, or rounded too far.", {"repair_at_ten": 12.3}),
     ],
     also_right=[
         {"repair_sst": 15.8, "repair_r2": 0.959, "repair_r": 0.979, "repair_at_ten": 12.4},

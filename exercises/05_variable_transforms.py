@@ -63,6 +63,16 @@ fit_squared = Function(
             {"return b, a": "return a, b"},
         ),
         Mistake("caret_for_power", "in Python a power is `**`. `^` means something else.", {"**": "^"}, error="xor"),
+        Mistake(
+            "squared_twice",
+            "with x² as the predictor, `deg=2` fits a term in x⁴ too. In t the model is a straight line.",
+            "return np.polyfit(x**2, y, deg=2)",
+        ),
+        Mistake(
+            "predictor_and_response_swapped",
+            "you fit x² to y. `np.polyfit` takes the predictor first.",
+            {"x**2, y": "y, x**2"},
+        ),
     ],
     also_right=[
         """
@@ -120,6 +130,25 @@ eggs_by_hand = ByHand(
             "you went in with base 10 and came back with base e. Undo lg with a power of 10.",
             {"eggs_at_28": np.exp(LG_AT_28)},
         ),
+        Slip(
+            "product_of_sums",
+            "you multiplied the two sums. Multiply each x by its own z, then add.",
+            {"lg_sum_xz": 192 * LG_EGGS.sum()},
+        ),
+        Slip(
+            "sums_for_means",
+            "you used the sums of z and x. The intercept needs their means.",
+            {"lg_intercept": 7 * INTERCEPT},
+        ),
+        Slip(
+            "intercept_sign", "the sign is wrong. Start from the mean of z, and subtract.", {"lg_intercept": -INTERCEPT}
+        ),
+        Slip(
+            "minus_sign_lost",
+            "the intercept is negative, and you dropped its sign.",
+            {"lg_at_28": SLOPE * 28 - INTERCEPT},
+        ),
+        Slip("times_ten", "you multiplied z by 10. Raise 10 to the power z.", {"eggs_at_28": 10 * LG_AT_28}),
     ],
     also_right=[
         # The lecture's values, from logarithms rounded to two places.
@@ -217,6 +246,16 @@ fit_exponential = Function(
             "return `c` first, then `k`.",
             {"np.exp(intercept), slope": "slope, np.exp(intercept)"},
         ),
+        Mistake(
+            "line_returned",
+            "these are the slope and the intercept of the line, k and ln c. Work out `c`, and return it first.",
+            {"np.exp(intercept), slope": "slope, intercept"},
+        ),
+        Mistake(
+            "logarithm_going_back",
+            "the intercept is ln c already, and you take its logarithm again. Undo it instead.",
+            {"np.exp(": "np.log("},
+        ),
     ],
     also_right=[
         """
@@ -273,6 +312,14 @@ original_scale_r2 = Function(
             "your SST is the spread of the predictions. It should be that of the observed `y`, "
             "which goes first in `r2_score`.",
             {"(y - y.mean())": "(y_hat - y_hat.mean())"},
+        ),
+        Mistake(
+            "unexplained_share", "that is SSE / SST, the share left over. Take it from 1.", {"return 1 - ": "return "}
+        ),
+        Mistake(
+            "observed_transformed_back",
+            "`y` is in its own units already. Only `z_hat` needs bringing back.",
+            {"y_hat = np.exp(z_hat)": "y, y_hat = np.exp(y), np.exp(z_hat)"},
         ),
     ],
     also_right=["return 1 - np.mean([(seen - np.e**z) ** 2 for seen, z in zip(y, z_hat)]) / np.var(y)"],
@@ -383,6 +430,11 @@ predict_counts = Function(
             {"x, np.log1p(y)": "x[y > 0], np.log1p(y[y > 0])"},
         ),
         Mistake("predicted_at_old_x", "you predict at `x`. The question is about `x_new`.", {"x_new": "x"}),
+        Mistake(
+            "one_added_again",
+            "every prediction is exactly 2 too high. You added 1 going in, so take it off coming back.",
+            {"np.expm1": "1 + np.exp"},
+        ),
     ],
     also_right=[
         """

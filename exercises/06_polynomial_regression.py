@@ -21,13 +21,13 @@ def hourly(rows: int) -> tuple[np.ndarray, np.ndarray]:
     return clock(np.arange(rows)), rng.normal(20, 4, rows).round(1)
 
 
-READY_MADE_FITS = ["numpy.polyfit", "numpy.polynomial.Polynomial.fit", "sklearn"]
+READY_MADE_FITS = ["numpy.polyfit", "numpy.polynomial.Polynomial.fit"]
 
 polynomial_features = Function(
     reference.polynomial_features,
     points=3,
     returns=["X"],
-    public=[([2, 3], 2), ([0.5, -1.0, 4.0, 0.0], 3), ([1.5, 2.5, 7.0], 1), ([4.0, 9.0], 0), ([15, 240], 9)],
+    public=[([2, 3], 2), ([0.5, -1.0, 4.0, 0.0], 3), ([1.5, 2.5, 7.0], 1), ([15, 240], 9)],
     hidden=[(rng.normal(0, 2, 7).round(2), 5), ([3, -8, 1000], 7), (rng.normal(0, 2, 4).round(2), 2)],
     banned=["numpy.vander", "numpy.polynomial.polynomial.polyvander", "sklearn"],
     hints=[
@@ -119,7 +119,7 @@ parabola_by_hand = ByHand(
         Step("parabola_peak", "the u at which the parabola is highest", 0.4, tolerance=0.02),
     ],
     hints=[
-        "Add the columns u², u⁴, u·y and u²·y to the table, and total each one. Here m is 5.",
+        "Total each column of the table, and put the totals into the three equations. Here m is 5.",
         "The middle equation holds θ₁ alone. For the other two, subtract a multiple of the first from the third "
         "so that θ₀ drops out.",
         "At the top of the parabola its derivative with respect to u is zero.",
@@ -141,6 +141,7 @@ parabola_by_hand = ByHand(
         Slip("peak_sign", "the sign is wrong. Solve θ₁ + 2θ₂u = 0, minding the sign of θ₂.", {"parabola_peak": -0.4}),
         Slip("peak_without_two", "the derivative of θ₂u² is 2θ₂u, and you lost the 2.", {"parabola_peak": 0.8}),
         Slip("peak_height", "that is the height of the peak. We want the u where it lies.", {"parabola_peak": 7.76}),
+        Slip("peak_as_dose", "that is the right dose, in kg/ha. Give it as a value of u.", {"parabola_peak": 120}),
     ],
     also_right=[{"parabola_theta": [7.59, 0.8, -0.997], "parabola_peak": 0.401}],
 )
@@ -151,7 +152,7 @@ fit_polynomial = Function(
     returns=["theta"],
     public=[([0, 1, 2, 3], [1, 3, 4, 9], 2), (*curve(5), 1), (*curve(9), 3)],
     hidden=[(*curve(7), 2), (*curve(14), 4), ([1, 2, 4, 5, 7, 8], [3, 1, 4, 1, 5, 9], 3)],
-    banned=READY_MADE_FITS,
+    banned=[*READY_MADE_FITS, "sklearn"],
     atol=1e-6,
     hints=[
         "There are two steps: build the design matrix with your own function, then solve by least squares.",
@@ -210,7 +211,8 @@ predict_polynomial = Function(
         (*hourly(14), 7, clock([1.5, 6, 9.5, 12])),
     ],
     hidden=[(*curve(6), 1, [2.5]), (*curve(12), 4, [-0.5, 1.0, 4.5]), (*hourly(17), 7, clock([2, 9, 15]))],
-    banned=READY_MADE_FITS,
+    # Not all of scikit-learn: the lesson has just shown its `scale`.
+    banned=[*READY_MADE_FITS, "sklearn.linear_model.LinearRegression"],
     rtol=1e-4,
     hints=[
         "There are three steps: standardize `x`, fit to the standardized values, and predict.",
@@ -246,6 +248,11 @@ predict_polynomial = Function(
             "the parameters meet the wrong powers. `np.polyval` wants the highest power first; `theta` has it last.",
             {"@ theta": "@ theta[::-1]"},
         ),
+        Mistake(
+            "predictions_unscaled",
+            "you undo the scaling on the predictions. Only `x` was scaled, so they are in the units of `y` already.",
+            {"@ theta": "@ theta * spread + centre"},
+        ),
     ],
     also_right=[
         """
@@ -266,7 +273,7 @@ fold_rows = Function(
     reference.fold_rows,
     points=2,
     returns=["training", "validation"],
-    public=[(6, 3, 1), (7, 3, 0), (11, 4, 2), (11, 4, 3), (4, 4, 0)],
+    public=[(6, 3, 1), (7, 3, 0), (10, 4, 2), (11, 4, 3), (13, 5, 4), (4, 4, 0)],
     hidden=[(10, 5, 4), (17, 5, 1), (17, 5, 3), (9, 2, 1)],
     banned=["sklearn"],
     hints=[
@@ -300,6 +307,16 @@ fold_rows = Function(
             "you take every k-th row. That makes folds too, but here a block is a run of neighbouring rows.",
             {BLOCK: "rows[fold::k]"},
         ),
+        Mistake(
+            "size_rounded_up",
+            "you round every block's size up, which leaves the last one too short. Sizes differ by at most one.",
+            {BLOCK: "rows[fold * -(-m // k) : (fold + 1) * -(-m // k)]"},
+        ),
+        Mistake(
+            "blocks_overlap",
+            "the sizes are right, but the blocks overlap. An extra row pushes every later block along by one.",
+            {BLOCK: "rows[fold * (m // k) : (fold + 1) * (m // k) + (fold < m % k)]"},
+        ),
     ],
     also_right=[
         """
@@ -317,7 +334,8 @@ cross_validate_degree = Function(
     returns=["error"],
     public=[([3, 0, 5, 1, 4, 2], [5, 1, 6, 2, 9, 2], 1, 3), (*curve(11), 2, 4), (*curve(14), 3, 3)],
     hidden=[(*curve(8), 1, 2), (*curve(17), 3, 5), (*curve(7), 2, 7)],
-    banned=["sklearn"],
+    # Not all of scikit-learn: the lesson has just used its `mean_squared_error`.
+    banned=[f"sklearn.model_selection.{name}" for name in ("cross_val_score", "cross_validate", "GridSearchCV")],
     rtol=1e-5,
     # Averaging over all the rows at once differs only in how it weighs unequal folds.
     conventions=[{"scores.append(np.mean(": "scores.extend(("}],
@@ -367,6 +385,17 @@ cross_validate_degree = Function(
             "you subtract a flat vector from a column, so NumPy pairs every prediction with every `y`. "
             "Flatten the predictions with `np.ravel`.",
             {"(predictions - ": "(np.reshape(predictions, (-1, 1)) - "},
+        ),
+        Mistake(
+            "total_overwritten",
+            "this is the last fold's error divided by k. Each pass overwrites your total, where it should add to it.",
+            {"np.mean(scores)": "scores[-1] / k"},
+        ),
+        Mistake(
+            "rows_are_floats",
+            "row numbers must be integers. If your `fold_rows` gives floats, convert them with `astype(int)`.",
+            {"x[training]": "x[training * 1.0]"},
+            error="integer",
         ),
     ],
     also_right=[

@@ -70,6 +70,22 @@ ridge_objective = Function(
             "you add the coefficients and then square, so opposite signs cancel. Square each one first.",
             {"np.sum(coef**2)": "np.sum(coef) ** 2"},
         ),
+        Mistake(
+            "missing_brackets",
+            "the intercept is added where it should be subtracted. Put the whole prediction in brackets.",
+            {"(intercept + X @ coef)": "X @ coef + intercept"},
+        ),
+        Mistake(
+            "neither_length_squared",
+            "both terms are squared lengths, and `np.linalg.norm` gives the length itself.",
+            {"np.sum(residuals**2)": "np.linalg.norm(residuals)", "np.sum(coef**2)": "np.linalg.norm(coef)"},
+        ),
+        Mistake(
+            "elementwise_product",
+            "`*` multiplies entry by entry. The predictions need the matrix product, `@`.",
+            {"X @ coef": "X * coef"},
+            error="broadcast",
+        ),
     ],
     also_right=[
         "return np.linalg.norm(y - intercept - X.dot(coef)) ** 2 + alpha * coef @ coef",
@@ -111,6 +127,21 @@ ridge_by_hand = ByHand(
             "least_squares_intercept",
             "that is the least-squares intercept. It is not penalised, but it does move: use the ridge slope.",
             {"shrunken_intercept": 0.4},
+        ),
+        Slip(
+            "product_signs",
+            "the product of two negative deviations is positive.",
+            {"centred_products": [-15, -2, 0, 0, 21]},
+        ),
+        Slip(
+            "missing_brackets",
+            "you divided by Sxx and then added α. Add α to Sxx first.",
+            {"shrunken_slope": 38 / 20 + 4},
+        ),
+        Slip(
+            "intercept_sign",
+            "the intercept is the mean of y minus the slope times the mean of x. You added.",
+            {"shrunken_intercept": 8 + 4 * 38 / 24},
         ),
     ],
     also_right=[
@@ -202,6 +233,16 @@ fit_ridge = Function(
             "the two results are swapped. The intercept comes first.",
             {"return y.mean() - means @ coef, coef": "return coef, y.mean() - means @ coef"},
         ),
+        Mistake(
+            "only_y_centred",
+            "you centre `y` but not `X`. Subtract each column's mean from `X` too.",
+            by_formula().replace("X - X.mean(axis=0)", "X"),
+        ),
+        Mistake(
+            "centred_on_one_mean",
+            "you centre `X` on one mean for the whole table. Give that mean an `axis`, as you did for the intercept.",
+            by_formula().replace("X - X.mean(axis=0)", "X - X.mean()"),
+        ),
     ],
     also_right=[
         by_formula(),
@@ -277,6 +318,16 @@ coefficient_path = Function(
             "these are the coefficients for the last α alone. Keep those of every pass through the loop.",
             {"alphas])": "alphas])[-1]"},
         ),
+        Mistake(
+            "position_for_alpha",
+            "you fit with α = 0, 1, 2, …, the positions in the list. Use the values in `alphas`.",
+            {"in alphas": "in range(len(alphas))"},
+        ),
+        Mistake(
+            "list_of_pairs",
+            "each row is a pair, the intercept and the coefficients. Keep only the coefficients.",
+            "return [fit_ridge(X, y, alpha) for alpha in alphas]",
+        ),
     ],
     also_right=[
         """
@@ -299,7 +350,8 @@ validate_alphas = Function(
         (*split_problem(6, 9, 5), [500.0, 0.01, 8.0]),
     ],
     hidden=[(*split_problem(8, 5, 4), [1, 10, 1000]), (*split_problem(5, 12, 6), [0.05, 400.0, 6.0, 40.0])],
-    banned=["sklearn"],
+    # Not all of scikit-learn: its `mean_squared_error` is a fair way to score.
+    banned=["sklearn.linear_model.Ridge", "sklearn.linear_model.RidgeCV"],
     hints=[
         "For each α there are three steps: fit to `X` and `y`, predict the validation rows, and score.",
         "A prediction needs both results of `fit_ridge`. The score is the plain mean squared error.",
@@ -339,6 +391,11 @@ validate_alphas = Function(
             "you store the errors in an array of integers, which drops their decimals. "
             "`np.zeros_like(alphas)` holds integers if `alphas` does.",
             {"np.zeros(len(alphas))": "np.zeros_like(alphas)"},
+        ),
+        Mistake(
+            "error_for_alpha",
+            "the first result is the lowest error. Return the α that gave it.",
+            {"alphas[np.argmin(errors)]": "np.min(errors)"},
         ),
     ],
     also_right=[

@@ -7,7 +7,7 @@ def polynomial_features(x: np.ndarray, degree: int) -> np.ndarray:
     """The design matrix of a polynomial in x.
 
     x: shape (m,); may hold integers
-    degree: a whole number, 0 or more
+    degree: a whole number, 1 or more
     Returns X, shape (m, degree + 1), of floats: column j is x to the power j.
     """
     x = np.asarray(x, dtype=float)  # powers of integers overflow silently
