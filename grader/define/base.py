@@ -90,5 +90,5 @@ def rounded(value: Any, digits: int) -> Any:
     if isinstance(value, list):
         return [rounded(item, digits) for item in value]
     if isinstance(value, np.ndarray) and value.dtype.kind == "f":
-        return np.array(rounded(value.ravel().tolist(), digits)).reshape(value.shape)
+        return np.array([float(f"{entry:.{digits}g}") for entry in value.ravel().tolist()]).reshape(value.shape)
     return float(f"{value:.{digits}g}") if isinstance(value, float) else value

@@ -68,9 +68,9 @@ class CodedExercise(Exercise):
 
     def frozen_cases(self, cases: Sequence[Sequence[Any]]) -> list[list[Any]]:
         require(cases, f"{self.name}: it needs public cases and hidden cases")
-        for case in cases:
+        for number, case in enumerate(cases, start=1):
             fits = isinstance(case, tuple) and len(case) == len(self.parameters)
-            require(fits, f"{self.name}: each case must be a tuple of ({', '.join(self.parameters)},), not {case!r}")
+            require(fits, f"{self.name}: case {number} must be a tuple of ({', '.join(self.parameters)},)")
         return [[rounded(to_plain(np.array(a) if isinstance(a, list) else a), 12) for a in case] for case in cases]
 
     def run(self, code: Code, cases: list[list[Any]], solutions: dict[str, Any]) -> list[Outcome]:

@@ -28,7 +28,7 @@ class Alignment:
 def align(submitted: list[SubmittedCell], template: list[TemplateCell]) -> Alignment:
     submitted = [cell for cell in submitted if cell.source.strip()]
     texts = [squeezed(cell.source) for cell in submitted]
-    unchanged = {text: index for index, text in enumerate(cell.text for cell in template)}
+    unchanged = {cell.text: cell for cell in template}
     places = _places(submitted, texts, template, set(unchanged))
     repairs = _metadata_repairs(submitted, template)
 
@@ -39,7 +39,9 @@ def align(submitted: list[SubmittedCell], template: list[TemplateCell]) -> Align
         if place and place.kind != cell.kind and (is_given or place.role == "answer"):
             cell = replace(cell, kind=place.kind)
             repairs.append("a cell's type had been changed, and was changed back")
-        if is_given or texts[position] not in unchanged or cell.kind == "code":
+        # A spare copy of the lesson's prose says nothing, and a spare stub could overwrite the answer.
+        original = unchanged.get(texts[position])
+        if is_given or original is None or (cell.kind == "code" and original.role != "answer"):
             present.append((position, AlignedCell(cell, "given" if is_given else "own", place)))
 
     # A missing cell goes back right after the nearest earlier one that is there.

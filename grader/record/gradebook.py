@@ -137,10 +137,9 @@ class Gradebook:
                 self._put("comment", key, auto_comment="No response." if scores.get(name) == 0 else None)
             elif name in scores:
                 grade = self._put("grade", key, auto_score=scores[name])
-                self.db.execute(
-                    "UPDATE grade SET needs_manual_grade = IIF(manual_score IS NULL, auto_score IS NULL, ?) WHERE id = ?",
-                    [name in look_again, grade],
-                )
+                needs_marking = "CASE WHEN manual_score IS NULL THEN auto_score IS NULL ELSE ? END"
+                update = f"UPDATE grade SET needs_manual_grade = {needs_marking} WHERE id = ?"
+                self.db.execute(update, [name in look_again, grade])
 
     def put_lateness(self, student: str, lesson: str, time: datetime | None, penalty: float | None) -> None:
         assignment, notebook = self._lesson_ids(lesson)

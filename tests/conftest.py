@@ -1,0 +1,25 @@
+import os
+import sys
+from pathlib import Path
+
+import pytest
+from support import COURSE, grader
+
+from grader.pool import launchers
+
+# nbgrader starts `alembic` by name, so this environment's programs must be found even if it is not activated.
+os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+
+@pytest.fixture
+def course_folder(tmp_path):
+    """A course of its own, as `grader init` writes it."""
+    grader("init", tmp_path / "course", cwd=COURSE.root)
+    return tmp_path / "course"
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _close_warm_processes():
+    yield
+    launchers.close()

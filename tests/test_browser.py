@@ -1,0 +1,165 @@
+"""A student in JupyterLab and a marker in Formgrader, in a real browser."""
+
+import json
+import os
+import secrets
+import shutil
+import socket
+import subprocess
+import sys
+import time
+import zipfile
+from contextlib import contextmanager
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+from support import COURSE, FULL, LESSON, exercise_rows, grader, grades, hand_in, position, solved, with_cell
+
+from grader.sheets import read_own_table
+
+CHROMIUM = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
+pytestmark = pytest.mark.skipif(not (CHROMIUM or os.environ.get("CI")), reason="needs Chromium or Chrome on PATH")
+PATIENCE = 90_000
+SETTINGS = {
+    "notebook-extension/tracker": {"windowingMode": "none"},
+    "apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},
+}
+
+
+@pytest.fixture
+def page():
+    expect.set_options(timeout=PATIENCE)
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=CHROMIUM, args=["--disable-background-networking"])
+        page = browser.new_page(viewport={"width": 1200, "height": 900})
+        page.set_default_timeout(PATIENCE)
+        page.route(lambda url: not url.startswith(("http://127.0.0.1:", "file:")), lambda route: route.abort())
+        yield page
+        browser.close()
+
+
+@contextmanager
+def jupyterlab(folder, home, **environment):
+    for name, values in SETTINGS.items():
+        hand_in(home / "settings" / "@jupyterlab", "", values, f"{name}.jupyterlab-settings")
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port, token = probe.getsockname()[1], secrets.token_hex(8)
+    options = ["--allow-root", "--no-browser", "--expose-app-in-browser", "--ip=127.0.0.1", f"--port={port}"]
+    folders = {"JUPYTERLAB_SETTINGS_DIR": "settings", "JUPYTERLAB_WORKSPACES_DIR": "spaces", "JUPYTER_DATA_DIR": "data"}
+    environment |= {name: str(home / part) for name, part in folders.items()} | {"JUPYTER_TOKEN": token}
+    server = subprocess.Popen([sys.executable, "-m", "jupyterlab", *options], cwd=folder, env=os.environ | environment)
+    try:
+        while server.poll() is None:
+            with socket.socket() as client:
+                if client.connect_ex(("127.0.0.1", port)) == 0:
+                    break
+            time.sleep(0.2)
+        yield lambda path: f"http://127.0.0.1:{port}/{path}?token={token}"
+    finally:
+        server.terminate()
+        server.wait()
+
+
+def test_a_student_solves_the_handout_and_is_marked(page, tmp_path):
+    grader("release", "-o", tmp_path / "handout.zip", cwd=COURSE.root)
+    zipfile.ZipFile(tmp_path / "handout.zip").extractall(tmp_path)
+    handout, name = tmp_path / "linear-regression", f"notebooks/{LESSON.name}/{LESSON.name}.ipynb"
+
+    def command(name):
+        page.evaluate(f"jupyterapp.commands.execute('{name}').then(() => null)")
+
+    def answer(exercise, code):
+        at = position(LESSON.handout(), exercise)
+        page.locator(".jp-Notebook .jp-Cell").nth(at).locator(".cm-content").click()
+        page.keyboard.press("ControlOrMeta+a")
+        page.keyboard.insert_text(code)
+        page.keyboard.press("Shift+Enter")
+        page.keyboard.press("Shift+Enter")
+        return page.locator(".jp-Notebook .jp-Cell").nth(at + 1).locator(".jp-OutputArea")
+
+    # The handout's own package comes first on the path, so the checkout's is not used.
+    with jupyterlab(handout, tmp_path / "home", PYTHONPATH=str(handout)) as url:
+        page.goto(url(f"lab/tree/{name}"))
+        page.wait_for_function("window.jupyterapp?.shell.currentWidget?.sessionContext?.kernelDisplayStatus == 'idle'")
+        command("notebook:run-all-cells")
+        expect(page.get_by_text("This cell is waiting for").first).to_be_attached()
+
+        cost = "def compute_cost(X, y, theta):\n    return np.mean((X @ theta - y) ** 2)"
+        expect(answer("compute_cost", cost)).to_contain_text("twice the expected one")
+        expect(answer("compute_cost", cost + " / 2")).to_contain_text("correct")
+        descent = (
+            "def gradient_descent(X, y, theta, alpha, iters):\n    costs = []\n    for _ in range(iters):\n"
+            "        theta = theta - alpha * X.T @ (X @ theta - y) / len(y)\n"
+            "        costs.append(compute_cost(X, y, theta))\n    return theta, costs"
+        )
+        expect(answer("gradient_descent", descent)).to_contain_text("correct")
+
+        command("notebook:run-all-cells")
+        widget = page.locator(".jp-Cell", has_text="learning_rate_explorer")
+        before = widget.locator("img").get_attribute("src")
+        widget.locator(".noUi-handle").press("End")
+        expect(widget.locator(".widget-readout")).to_have_text("0.03")
+        expect(widget.locator("img")).not_to_have_attribute("src", before)
+        command("docmanager:save")
+
+    hand_in(tmp_path / "class", "ann", (handout / name).read_bytes())
+    grader("grade", "class", cwd=tmp_path)
+    scores = {exercise: row["score"] for exercise, row in exercise_rows(tmp_path / "grading", "ann").items()}
+    assert scores == dict.fromkeys(LESSON.definitions, "0") | {"compute_cost": "3", "gradient_descent": "4"}
+
+
+def hostile_notebook():
+    run = "window.ran=1"
+    prose = [
+        f"My answer has $a<b$ in it. <script>{run}</script> <img src=x onerror={run}> [x](javascript:{run})",
+        f"$\\href{{javascript:{run}}}{{x}}$ $\\text{{<img src=x onerror={run}>}}$ ![](attachment:gone.png)",
+        f'# a" onmouseover="{run}\n```mermaid\n<img src=x onerror={run}>\n```\n![x](/etc/hostname)',
+    ]
+    notebook = with_cell(f"print('<script>{run}</script>')", solved(has_it_converged="\n\n".join(prose)))
+    data = {"text/html": f"<script>{run}</script>", "application/javascript": run, "image/png": f'" onerror="{run}'}
+    notebook["cells"][1]["outputs"] = [{"output_type": "display_data", "data": data, "metadata": {}}]
+    notebook["cells"].append({"cell_type": "raw", "source": f"<script>{run}</script>", "metadata": {}})
+    return notebook
+
+
+def test_a_mark_from_formgrader_reaches_the_export_and_the_feedback(page, course_folder, tmp_path):
+    into = course_folder / "grading"
+    hand_in(course_folder / "class", "ann", hostile_notebook())
+    (course_folder / "roster.csv").write_text("id,name\nann,<script>window.ran=1</script>\n")
+    grader("grade", "class", cwd=course_folder)
+
+    def assert_nothing_ran():
+        assert page.evaluate("window.ran") is None
+        assert page.locator("[onerror], [onmouseover], a[href*='ran=1']:not(.anchor-link)").count() == 0
+
+    with jupyterlab(course_folder, tmp_path / "home") as url:
+        listing = page.request.get(url(f"formgrader/api/submitted_notebooks/{LESSON.name}/{LESSON.name}")).json()
+        page.goto(url(f"formgrader/submissions/{listing[0]['id']}/"))
+        expect(page.get_by_text("Explains the flat curve")).to_be_visible()
+        expect(page.get_by_text("My answer has")).to_be_visible()
+        for field, text in (("#has_it_converged", "2.5"), ("#has_it_converged-comment", "Say why: $x^2$")):
+            page.wait_for_load_state("networkidle")
+            page.locator(field).fill(text)
+            with page.expect_response(lambda response: response.request.method == "PUT"):
+                page.locator(field).blur()
+        assert_nothing_ran()
+
+        # The Autograde button, under the shipped configuration.
+        token = {"Authorization": f"token {url('').partition('=')[2]}"}
+        reply = page.request.post(
+            url(f"formgrader/api/submission/{LESSON.name}/ann/autograde"), headers=token, timeout=PATIENCE
+        )
+        assert reply.json()["success"], reply.text()
+
+    grader("grade", "--force", cwd=course_folder)
+    grader("export", cwd=course_folder)
+    assert (grades(into)["ann"]["status"], float(grades(into)["ann"]["total"])) == ("graded", FULL + 2.5)
+    assert f"{FULL + 2.5}" in json.dumps(read_own_table(into / "totals.csv"))
+
+    page.goto((into / "report.html").as_uri())
+    assert_nothing_ran()
+    page.get_by_text("Everyone's marks").click()
+    page.locator("a[title=ann]").click()
+    expect(page.locator("#has_it_converged")).to_contain_text("2.5 / 3")
+    expect(page.locator(".comment math msup")).to_be_visible()
+    assert_nothing_ran()
