@@ -27,6 +27,12 @@ COLUMN_MINUS_FLAT = (
     "m × m table. Keep both flat, with shape `(m,)`."
 )
 FIXED_ROW_COUNT = "it divides by 97, the size of the food-truck data. Count the rows of the arguments instead."
+NOTEBOOK_DATA = Mistake(
+    "notebook_data",
+    "something in it has 97 rows, like the notebook's own `x`. Use only the arguments: the populations are in `X`.",
+    {"X @ theta": "theta[0] + theta[1] * np.ones(97)"},
+    error="97",
+)
 TWO_PARAMETERS = "it works for two parameters and no more. `X` may have any number of columns."
 
 add_ones = Function(
@@ -56,6 +62,24 @@ add_ones = Function(
             "They should stand side by side.",
             "return np.hstack([np.ones(len(x)), x])",
         ),
+        Mistake(
+            "column_beside_flat",
+            "one piece is a column, of shape `(m, 1)`, and the other is flat, so they cannot be joined. "
+            "`np.column_stack` takes flat vectors as they are.",
+            "return np.hstack([np.ones((len(x), 1)), x])",
+            error="same number of dimensions",
+        ),
+        Mistake(
+            "fixed_row_count",
+            "it always makes 97 ones, the size of the food-truck data. Make as many as `x` has entries.",
+            {"len(x)": "97"},
+            error="size 97",
+        ),
+        Mistake(
+            "single_one",
+            "you put a single 1 in front of the vector. Every city needs its own 1, in its own row.",
+            "return np.insert(x, 0, 1)",
+        ),
     ],
     also_right=["return [[1, value] for value in x]", "return np.c_[np.ones_like(x), x]"],
 )
@@ -83,6 +107,12 @@ cost_by_hand = ByHand(
         Slip("no_half", "that is the mean of the squares. The cost divides by 2m, not m.", {"line_cost": 14 / 3}),
         Slip("sum_for_mean", "you halved the sum but did not divide by the number of cities.", {"line_cost": 7}),
         Slip("squared_the_sum", "you added the errors and then squared. Square each one first.", {"line_cost": 16 / 6}),
+        Slip(
+            "signs_dropped",
+            "keep the signs. An error is negative where the line is too low.",
+            {"line_errors": [1, 2, 3]},
+        ),
+        Slip("not_divided", "that is the sum of the squares. The cost divides it by 2m.", {"line_cost": 14}),
     ],
     also_right=[{"line_cost": 2.3}, {"line_cost": 2.33}],
 )
@@ -127,6 +157,24 @@ compute_cost = Function(
         ),
         Mistake("fixed_row_count", FIXED_ROW_COUNT, {"len(y)": "97"}),
         Mistake("two_parameters_only", TWO_PARAMETERS, {"X @ theta": "theta[0] + theta[1] * X[:, 1]"}),
+        Mistake(
+            "not_summed",
+            "you return one term for each row. Add them up, so that the cost is one number.",
+            {"np.sum": ""},
+        ),
+        Mistake(
+            "size_for_rows",
+            "you divide by `X.size`, which counts every entry. m is the number of rows.",
+            {"len(y)": "X.size"},
+        ),
+        Mistake(
+            "ones_added_again",
+            "the shapes in a product do not fit. `X` already has its column of ones, so use it as it is, to the left "
+            "of `theta`.",
+            {"X @ theta": "add_ones(X) @ theta"},
+            error="matmul|not aligned",
+        ),
+        NOTEBOOK_DATA,
     ],
     also_right=[
         """
@@ -192,6 +240,23 @@ compute_gradient = Function(
             TWO_PARAMETERS,
             {"X.T @ errors / m": "np.array([errors.mean(), (errors * X[:, 1]).mean()])"},
         ),
+        Mistake(
+            "star_for_at",
+            "`*` multiplies entry by entry and adds nothing up, so you get a table. The matrix product is `@`.",
+            {"X.T @": "X.T *"},
+        ),
+        Mistake(
+            "missing_brackets",
+            "the transpose multiplies only the predictions. Subtract `y` first, inside brackets.",
+            {"X.T @ errors": "(X.T @ X @ theta - y)"},
+            error="broadcast",
+        ),
+        Mistake(
+            "mean_of_the_gradient",
+            "`np.mean` averages the partial derivatives into one number. Keep them apart, and divide each by m.",
+            {"X.T @ errors / m": "np.mean(X.T @ errors)"},
+        ),
+        NOTEBOOK_DATA,
     ],
     also_right=[
         "return [np.mean((X @ theta - y) * X[:, j]) for j in range(X.shape[1])]",
@@ -207,7 +272,7 @@ gradient_descent = Function(
     public=[(*case, *run) for case, run in zip(PUBLIC, [(0.1, 1), (0.05, 2), (0.02, 5), (0.01, 40)], strict=True)],
     hidden=[(*case, *run) for case, run in zip(HIDDEN, [(0.03, 2), (0.02, 7), (0.01, 25)], strict=True)],
     hints=[
-        "You have written both ingredients already. This function only calls them in a loop.",
+        "You have written both ingredients already. Call them in a loop, and append each cost to a list.",
         "Each pass does two things, in this order: replace `theta`, then record the cost of the new `theta`.",
         "`theta -= ...` writes into the caller's array, while `theta = theta - ...` makes a new one.",
     ],
@@ -217,8 +282,8 @@ gradient_descent = Function(
             "you update the parameters one after another, so the later ones see a half-changed `theta`. "
             "Compute the whole gradient first, then move them all together.",
             {
-                "    costs = np.zeros(iters)": "    costs, theta = np.zeros(iters), theta.copy()",
-                "theta = theta - alpha * compute_gradient(X, y, theta)": "for j in range(len(theta)):\n"
+                "costs = []": "costs, theta = [], theta.copy()",
+                "theta = theta - alpha * gradient": "for j in range(len(theta)):\n"
                 "            theta[j] -= alpha * np.mean((X @ theta - y) * X[:, j])",
             },
         ),
@@ -252,7 +317,7 @@ gradient_descent = Function(
         Mistake(
             "last_step_skipped",
             "the last step is never taken, and its cost is left at 0. `range(iters)` already stops at `iters - 1`.",
-            {"range(iters)": "range(iters - 1)"},
+            {"range(iters)": "range(iters - 1)", "np.ravel(costs)": "[*costs, 0]"},
         ),
         Mistake(
             "return_inside_loop",
@@ -280,8 +345,92 @@ gradient_descent = Function(
             "matrix_style",
             "this looks like code for `np.matrix`, where `theta` is a row with two dimensions. Here it is a flat "
             "array: its length is `len(theta)`, its entries are `theta[j]`, and the matrix product is `@`.",
-            {"    costs = np.zeros(iters)": "    parameters = int(theta.ravel().shape[1])"},
+            {"costs = []": "parameters = int(theta.ravel().shape[1])"},
             error="tuple index out of range",
+        ),
+        Mistake(
+            "gradient_is_a_list",
+            "you multiply a list by `alpha`, which works only for an array. If your `compute_gradient` returns a "
+            "list, wrap it in `np.array`.",
+            {"alpha * gradient": "alpha * list(gradient)"},
+            error="multiply sequence",
+        ),
+        Mistake(
+            "gradient_not_renewed",
+            "every step uses the gradient at the starting point. Compute it afresh inside the loop, at the current "
+            "parameters.",
+            """
+            moved, costs = theta, []
+            for step in range(iters):
+                moved = moved - alpha * compute_gradient(X, y, theta)
+                costs.append(compute_cost(X, y, moved))
+            return moved, costs
+            """,
+        ),
+        Mistake(
+            "steps_from_the_start",
+            "every step sets out from the starting `theta` again. Each must begin where the last one ended.",
+            """
+            moved, costs = theta, []
+            for step in range(iters):
+                moved = theta - alpha * compute_gradient(X, y, theta)
+                costs.append(compute_cost(X, y, moved))
+            return moved, costs
+            """,
+        ),
+        Mistake(
+            "cost_of_the_start",
+            "`theta` is right, but every cost is that of the starting point. Pass the updated parameters to "
+            "`compute_cost`.",
+            """
+            moved, costs = theta, []
+            for step in range(iters):
+                moved = moved - alpha * compute_gradient(X, y, moved)
+                costs.append(compute_cost(X, y, theta))
+            return moved, costs
+            """,
+        ),
+        Mistake(
+            "start_returned",
+            "the costs are right, but you return the starting `theta`. Return the updated one.",
+            """
+            moved, costs = theta, []
+            for step in range(iters):
+                moved = moved - alpha * compute_gradient(X, y, moved)
+                costs.append(compute_cost(X, y, moved))
+            return theta, costs
+            """,
+        ),
+        Mistake(
+            "start_ignored",
+            "you start from zeros. Start from the `theta` that is passed in.",
+            {"costs = []": "theta, costs = np.zeros(len(theta)), []"},
+        ),
+        Mistake(
+            "starting_cost_kept",
+            "there is one cost too many. Leave out the cost at the start, and keep one for each step.",
+            """
+            moved, costs = theta, [compute_cost(X, y, theta)]
+            for step in range(iters):
+                moved = moved - alpha * compute_gradient(X, y, moved)
+                costs.append(compute_cost(X, y, moved))
+            return moved, costs
+            """,
+        ),
+        Mistake(
+            "last_cost_only",
+            "you return only the last cost. Keep the cost of every step, in a list or an array.",
+            {"np.ravel(costs)": "costs[-1]"},
+        ),
+        Mistake(
+            "costs_first",
+            "both results are right, but in the wrong order. Return `theta` first.",
+            {"theta, np.ravel(costs)": "costs, theta"},
+        ),
+        Mistake(
+            "costs_not_returned",
+            "`theta` is right, but the costs are missing. Return both, with a comma between them.",
+            {", np.ravel(costs)": ""},
         ),
     ],
     also_right=[
@@ -371,6 +520,21 @@ standardize = Function(
                 "    return Z,"
             },
         ),
+        Mistake(
+            "along_the_rows",
+            "`axis=1` gives one mean for each row. For one mean for each column, average down the rows, with `axis=0`.",
+            {"axis=0": "axis=1"},
+            error="broadcast",
+        ),
+        Mistake(
+            "statistics_of_z",
+            "`Z` is right, but you return its own means and deviations, which are always 0 and 1. Return those of "
+            "`features`.",
+            """
+            Z = (features - features.mean(axis=0)) / features.std(axis=0)
+            return Z, Z.mean(axis=0), Z.std(axis=0)
+            """,
+        ),
     ],
     also_right=[
         """
@@ -385,6 +549,7 @@ predict_profit = Function(
     reference.predict_profit,
     points=2,
     returns=["dollars"],
+    atol=1,  # whole dollars will do
     public=[(100_000, [5.0, 3.0], 8.0, 4.0), (35_000, [5.8, 4.6], 8.2, 3.9)],
     hidden=[(62_500, [4.1, 2.2], 7.5, 3.1), (180_000, [-1.5, 0.7], 12.0, 6.5)],
     hints=[
@@ -408,8 +573,28 @@ predict_profit = Function(
             "the model counts both people and dollars in 10,000s. Convert on the way in and on the way out.",
             {" * 10_000": "", " / 10_000": ""},
         ),
+        Mistake(
+            "raw_line",
+            "you put the head count straight into the line. `theta` expects a population that is in 10,000s and then "
+            "standardized, and it answers in 10,000s of dollars.",
+            "return theta[0] + theta[1] * people",
+        ),
+        Mistake(
+            "intercept_not_converted",
+            "only the slope's term is converted to dollars. Put the whole prediction in brackets first.",
+            {"(theta[0] + theta[1] * z)": "theta[0] + theta[1] * z"},
+        ),
+        Mistake(
+            "slope_not_converted",
+            "only the intercept is converted to dollars. Put the whole prediction in brackets first.",
+            {"(theta[0] + theta[1] * z) * 10_000": "10_000 * theta[0] + theta[1] * z"},
+        ),
+        Mistake("thousands", "you convert with 1,000, but the units are 10,000s.", {"10_000": "1_000"}),
     ],
-    also_right=["return 1e4 * np.array([1, (people - 1e4 * mean) / (1e4 * std)]) @ theta"],
+    also_right=[
+        "return 1e4 * np.array([1, (people - 1e4 * mean) / (1e4 * std)]) @ theta",
+        "return round(10_000 * (theta[0] + theta[1] * (people / 10_000 - mean) / std))",
+    ],
 )
 
 has_it_converged = Written(

@@ -23,7 +23,15 @@ PUBLIC = [([1, 2, 4], [2, 3, 8]), ([0.0, 1.0, 3.0, 6.0], [7.0, 8.0, 2.0, 1.5]), 
 HIDDEN = [pairs(5, -2.0), pairs(24, 0.3), (rng.integers(0, 200, 9), rng.integers(50, 500, 9))]
 
 CARET = "in Python a power is `**`. `^` means something else."
+STAR_FOR_AT = "`*` multiplies arrays entry by entry. The matrix product is `@`."
 NOT_CENTRED = "your sums use the raw values. Sxy and Sxx are sums of deviations from the means."
+CORRECTION_ROUNDED = (
+    "you rounded the correction to three digits, and the subtraction magnified the error. Keep it in full."
+)
+MEAN_ROUNDED = (
+    "you rounded the mean yield to a whole number, and the subtraction magnified the error. "
+    "Keep its decimals, or work from the sums."
+)
 MIXED_DIVISORS = (
     "one part divides by m − 1 and another by m. `np.cov` uses m − 1, while `np.var` and `np.std` use m. "
     "With plain sums there is no divisor to get wrong."
@@ -97,8 +105,7 @@ rice_line_by_hand = ByHand(
         ),
         Slip(
             "mean_rounded_early",
-            "you rounded the mean yield to a whole number, and the subtraction magnified the error. "
-            "Keep its decimals, or work from the sums.",
+            MEAN_ROUNDED,
             {"rice_sxy": 87175 - 7 * 30 * 399},
         ),
         Slip("ratio_upside_down", "the ratio is upside down. Sxx goes underneath.", {"rice_slope": SXX / SXY}),
@@ -111,6 +118,23 @@ rice_line_by_hand = ByHand(
             "means_swapped",
             "the two means have changed places. The slope multiplies the mean of x.",
             {"rice_intercept": fertiliser.mean() - SLOPE * rice.mean()},
+        ),
+        Slip(
+            "totals_multiplied",
+            "the last two sums are products of totals. Add up the x² column and the xy column instead.",
+            {"rice_sums": [210, 2795, 210**2, 210 * 2795]},
+        ),
+        Slip("ten_rows", "you divided by 10, as for the steel. Here m is 7.", {"rice_sxx": 7000 - 210**2 / 10}),
+        Slip(
+            "variance_for_sum",
+            "that is the variance of x. Sxx is a sum: only its correction is divided by m.",
+            {"rice_sxx": SXX / 7},
+        ),
+        Slip("correction_rounded", CORRECTION_ROUNDED, {"rice_sxy": 87175 - 83900}),
+        Slip(
+            "sums_for_means",
+            "you used the sums of x and y. The intercept needs their means.",
+            {"rice_intercept": rice.sum() - SLOPE * fertiliser.sum()},
         ),
     ],
     also_right=[
@@ -160,6 +184,22 @@ fit_line = Function(
         ),
         Mistake("mixed_divisors", MIXED_DIVISORS, {"np.sum(dx * dy) / np.sum(dx**2)": "np.cov(x, y)[0, 1] / x.var()"}),
         Mistake("caret_for_power", CARET, {"**": "^"}, error="xor"),
+        Mistake(
+            "summed_before_multiplying",
+            "your slope is 0 because deviations always add up to zero. Multiply them point by point first, and then "
+            "add.",
+            {"np.sum(dx * dy)": "np.sum(dx) * np.sum(dy)"},
+        ),
+        Mistake(
+            "sums_for_means",
+            "the slope is right. The intercept needs the means of x and y, not their sums.",
+            {"np.mean(y) - slope * np.mean(x)": "np.sum(y) - slope * np.sum(x)"},
+        ),
+        Mistake(
+            "correction_squares_first",
+            "the correction in Sxx is the square of the total of x. Add first, and then square.",
+            {"np.sum(dx**2)": "(x @ x - x @ x / len(x))"},
+        ),
     ],
     also_right=[
         """
@@ -199,12 +239,17 @@ rice_r_by_hand = ByHand(
         ),
         Slip(
             "mean_rounded_early",
-            "you rounded the mean yield to a whole number, and the subtraction magnified the error. "
-            "Keep its decimals, or work from the sums.",
+            MEAN_ROUNDED,
             {"rice_syy": np.sum(rice**2) - 7 * 399**2},
         ),
         Slip("no_square_root", "the denominator needs its square root.", {"rice_r": SXY / (SXX * SYY)}),
         Slip("r_squared", "that is r², not r.", {"rice_r": R**2}),
+        Slip("correction_rounded", CORRECTION_ROUNDED, {"rice_syy": np.sum(rice**2) - 1_120_000}),
+        Slip(
+            "root_of_sxx_only",
+            "the square root covers only Sxx. Multiply Sxx by Syy first, and then take the root.",
+            {"rice_r": SXY / (np.sqrt(SXX) * SYY)},
+        ),
     ],
     also_right=[{"rice_syy": 16641.57, "rice_r": 0.9733}, {"rice_syy": 16600}, {"rice_syy": 16700, "rice_r": 0.97}],
 )
@@ -247,6 +292,17 @@ correlation = Function(
         Mistake("r_squared", "that is r², not r.", {"np.clip(r, -1, 1)": "r**2"}),
         Mistake("mixed_divisors", MIXED_DIVISORS, "return np.cov(x, y)[0, 1] / (np.std(x) * np.std(y))"),
         Mistake("caret_for_power", CARET, {"**": "^"}, error="xor"),
+        Mistake(
+            "sum_over_deviations",
+            "your result is m times too large. Sxy is a sum, but standard deviations are built from means. Put Sxx "
+            "and Syy under the root instead.",
+            "return np.sum((x - x.mean()) * (y - y.mean())) / (x.std() * y.std())",
+        ),
+        Mistake(
+            "added_underneath",
+            "you add Sxx and Syy under the root. Multiply them.",
+            {"np.sum(dx**2) * np.sum(dy**2)": "np.sum(dx**2) + np.sum(dy**2)", "np.clip(r, -1, 1)": "r"},
+        ),
     ],
     also_right=[
         "return np.mean((x - x.mean()) / x.std() * (y - y.mean()) / y.std())",
@@ -311,6 +367,7 @@ least_squares = Function(
     hints=[
         "The normal equation is a square linear system. Work out the shapes of its matrix and its right-hand side.",
         "The transpose is `X.T` and the matrix product is `@`. Look up what `np.linalg.solve(A, v)` returns.",
+        "Print the shape of each product. The matrix must be `(n, n)` and the right-hand side `(n,)`.",
     ],
     mistakes=[
         Mistake(
@@ -322,7 +379,7 @@ least_squares = Function(
         ),
         Mistake(
             "star_for_at",
-            "`*` multiplies arrays entry by entry. The matrix product is `@`.",
+            STAR_FOR_AT,
             "return np.linalg.inv(X.T * X) * X.T * y",
             error="broadcast",
         ),
@@ -356,6 +413,19 @@ least_squares = Function(
             "two_parameters_only",
             "it works for two parameters and no more. `X` may have any number of columns.",
             "return np.polyfit(X[:, 1], y, 1)[::-1]",
+        ),
+        Mistake("star_after_inverse", STAR_FOR_AT, "return np.linalg.inv(X.T @ X) * X.T @ y", error="broadcast"),
+        Mistake(
+            "divided_by_a_matrix",
+            "`/` divides entry by entry, and there is no dividing by a matrix. Solve the system, or multiply by the "
+            "inverse.",
+            "return X.T @ y / (X.T @ X)",
+        ),
+        Mistake(
+            "no_transpose",
+            "the shapes do not line up. The right-hand side is Xᵀy, with the transpose.",
+            "return np.linalg.inv(X.T @ X) @ X @ y",
+            error="mismatch|not aligned",
         ),
     ],
     also_right=[

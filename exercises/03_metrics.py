@@ -25,6 +25,8 @@ HIDDEN = [predictions(5, 2, 1), predictions(20, -3, 6), (rng.integers(0, 90, 9),
 CANCELLED = "misses above and below cancel. Drop their signs first."
 SUM_FOR_MEAN = "your result is m times too large. Divide by the number of points."
 SWAPPED = "the variation underneath is that of the predictions. It should be that of the true values, `y_true`."
+SIGNS_DROPPED = "keep the signs. A residual is negative for a point below the line."
+VARIANCE_FOR_SUM = "that is the variance. SST is not divided by m."
 SHARE_LEFT = "that is the share left unexplained. Subtract it from 1."
 COLUMN_MINUS_FLAT = Mistake(
     "column_minus_flat",
@@ -60,6 +62,11 @@ mean_absolute_error = Function(
             "return np.sum(np.abs(y_true - y_pred)) / 10",
         ),
         COLUMN_MINUS_FLAT,
+        Mistake(
+            "not_summed",
+            "you return one number for each point. Average them into one.",
+            "return np.abs(y_true - y_pred) / len(y_true)",
+        ),
     ],
     also_right=["return sum(abs(guess - actual) for actual, guess in zip(y_true, y_pred)) / len(y_true)"],
 )
@@ -95,6 +102,11 @@ mean_squared_error = Function(
         ),
         COLUMN_MINUS_FLAT,
         CARET,
+        Mistake(
+            "squared_the_sum",
+            "you add the residuals and then square, so misses of opposite sign cancel. Square each one first.",
+            "return np.sum(y_true - y_pred) ** 2 / len(y_true)",
+        ),
     ],
     also_right=[
         "return np.linalg.norm(y_pred - y_true) ** 2 / len(y_true)",
@@ -137,6 +149,12 @@ median_absolute_error = Function(
             "it is right for an odd number of points. An even number has two middle values: take their mean.",
             "return np.sort(np.abs(y_true - y_pred))[len(y_true) // 2]",
         ),
+        Mistake(
+            "median_as_method",
+            "arrays have a `.mean()` but no `.median()`. NumPy has it as a function, `np.median`.",
+            "return np.abs(y_true - y_pred).median()",
+            error="attribute 'median'",
+        ),
     ],
     also_right=[
         """
@@ -160,7 +178,7 @@ demand_by_hand = ByHand(
         Step("demand_sse", "SSE", demand_sse, tolerance=0.004),
         Step("demand_deviations", "actual minus the mean demand, as a list", demand - demand.mean(), tolerance=0.02),
         Step("demand_sst", "SST", demand_sst),
-        Step("demand_r2", "R², to three decimals", 1 - demand_sse / demand_sst),
+        Step("demand_r2", "R², to three decimals, not in percent", 1 - demand_sse / demand_sst, tolerance=0.0004),
     ],
     hints=[
         "Give your table a column for the residuals and one for the deviations from the mean, then square each.",
@@ -184,8 +202,24 @@ demand_by_hand = ByHand(
             "these are the deviations of the predictions. SST is about the actual demand.",
             {"demand_deviations": fitted_demand - demand.mean()},
         ),
-        Slip("variance_for_sum", "that is the variance. SST is not divided by m.", {"demand_sst": demand_sst / 5}),
+        Slip("variance_for_sum", VARIANCE_FOR_SUM, {"demand_sst": demand_sst / 5}),
         Slip("share_left", SHARE_LEFT, {"demand_r2": demand_sse / demand_sst}),
+        Slip("signs_dropped", SIGNS_DROPPED, {"demand_residuals": np.abs(demand - fitted_demand)}),
+        Slip(
+            "summed_before_squaring",
+            "you added the residuals, and they cancelled. Square each one first.",
+            {"demand_sse": 0},
+        ),
+        Slip(
+            "ssr_for_sst",
+            "that is SSR, from the predictions. Square the deviations of the actual demand.",
+            {"demand_sst": demand_sst - demand_sse},
+        ),
+        Slip(
+            "root_taken",
+            "that is the size of r. R² takes no square root.",
+            {"demand_r2": np.sqrt(1 - demand_sse / demand_sst)},
+        ),
     ],
     also_right=[{"demand_r2": 0.994}],
 )
@@ -243,6 +277,11 @@ r2_score = Function(
             {"1 - sse / sst": "max(0, 1 - sse / sst)"},
         ),
         CARET,
+        Mistake(
+            "sum_over_mean",
+            "you divide a sum of squares by a variance, which is a mean of squares. Use two sums, or two means.",
+            {"sst = np.sum": "sst = np.mean"},
+        ),
     ],
     also_right=[
         "return 1 - mean_squared_error(y_true, y_pred) / np.var(y_true)",
@@ -265,7 +304,7 @@ two_lines_by_hand = ByHand(
         Step("residuals_of_a", "actual minus predicted for line A, as a list", y - line_a),
         Step("residuals_of_b", "the same for line B", y - line_b),
         Step("rivals_sse", "SSE of A and of B, as a list", rivals_sse),
-        Step("rivals_sst", "SST", rivals_sst),
+        Step("rivals_sst", "SST, one number", rivals_sst),
         Step("rivals_r2", "R² of A and of B, as a list", 1 - rivals_sse / rivals_sst, tolerance=0.0055),
     ],
     hints=[
@@ -295,6 +334,15 @@ two_lines_by_hand = ByHand(
             "you gave both lines the squared correlation of x and y. Only the least-squares line reaches that. "
             "Use each line's own SSE.",
             {"rivals_r2": [reference.correlation(x, y) ** 2] * 2},
+        ),
+        Slip(
+            "signs_dropped", SIGNS_DROPPED, {"residuals_of_a": np.abs(y - line_a), "residuals_of_b": np.abs(y - line_b)}
+        ),
+        Slip("variance_for_sum", VARIANCE_FOR_SUM, {"rivals_sst": rivals_sst / 5}),
+        Slip(
+            "percentages",
+            "those are percentages. Give each R² as a share of 1.",
+            {"rivals_r2": 100 * (1 - rivals_sse / rivals_sst)},
         ),
     ],
     also_right=[{"rivals_r2": [0.85, 0.82]}, {"rivals_r2": [0.84, 0.82]}],

@@ -49,11 +49,12 @@ def gradient_descent(
     Returns (theta, costs): the final parameters, shape (n,),
     and the cost AFTER each step, shape (iters,).
     """
-    costs = np.zeros(iters)
-    for step in range(iters):
-        theta = theta - alpha * compute_gradient(X, y, theta)
-        costs[step] = compute_cost(X, y, theta)
-    return theta, costs
+    costs = []
+    for _step in range(iters):
+        gradient = np.ravel(compute_gradient(X, y, theta))  # flat, even if it came as a list or a column
+        theta = theta - alpha * gradient
+        costs.append(compute_cost(X, y, theta))
+    return theta, np.ravel(costs)
 
 
 def standardize(features: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
