@@ -3,6 +3,7 @@
 import statistics
 import time
 from dataclasses import dataclass
+from typing import Any
 
 from jupyter_client.manager import run_kernel
 
@@ -31,6 +32,7 @@ class Waits:
 def student_waits(lesson: Lesson) -> Waits:
     notebook = filled_in(lesson, {name: solution_of(lesson, name) for name in lesson.exercises})
     folder = lesson.notebook_file("notebooks", "en").parent
+    kernel: Any
     with run_kernel(cwd=str(folder), extra_arguments=["--IPKernelApp.log_level=ERROR"]) as kernel:
 
         def run(source: str) -> tuple[float, str]:

@@ -47,7 +47,7 @@ def code_cell(source: str, cell_id: str) -> Cell:
 def made_up_notebook(lesson: Lesson, seed: int, language: str = "en") -> Notebook:
     """Some answers right, some wrong and some blank, with scratch cells and perhaps a plot of the student's own.
 
-    The lesson's own cells carry their figures, as in a saved notebook. The student's have no saved output.
+    The lesson's cells carry the solution's figures, as if run and saved. The scratch cells have no saved output.
     """
     rng = random.Random(f"{lesson.name}{seed}")
     skill, answers = rng.betavariate(3.5, 1.2), {}
@@ -63,7 +63,7 @@ def made_up_notebook(lesson: Lesson, seed: int, language: str = "en") -> Noteboo
     notebook = filled_in(lesson, answers, language)
     cells = notebook["cells"]
     for cell, solved in zip(cells, lesson.solution(language)["cells"], strict=True):
-        if cell["cell_type"] == "code" and not grade_id(cell):
+        if cell["cell_type"] == "code" and (not grade_id(cell) or grade_id(cell) in answers):
             cell["outputs"] = solved["outputs"]
     for number, scratch in enumerate([*rng.sample(_SCRATCH, rng.randint(1, 2)), *[_PLOT] * rng.randint(0, 1)]):
         after = rng.choice([position for position, cell in enumerate(cells) if grade_id(cell).endswith("_check")])

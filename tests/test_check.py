@@ -54,6 +54,11 @@ def test_verdicts(cell, body, expected):
     assert "regression_utils" not in said
 
 
+def test_a_global_in_place_of_an_argument_is_pointed_out(cell):
+    cell(f"profits = np.ones(97)\n{COST}return np.mean((X @ theta - profits) ** 2) / 2")
+    assert "reads the notebook's own `profits`" in cell("check('compute_cost')")
+
+
 def test_a_wrong_helper_is_named_as_the_cause(cell):
     cell(wrong("compute_cost", "no_half"))
     cell(solution_of(LESSON, "compute_gradient") + "\n" + solution_of(LESSON, "gradient_descent"))
@@ -68,7 +73,7 @@ def test_a_ready_made_routine_is_noticed_under_any_name(cell):
 def test_by_hand_points_at_the_first_wrong_step(cell):
     cell("line_heights, line_errors, line_cost = [2, 3, 5], [1, -2, 3], 9")
     said = cell("check('cost_by_hand')")
-    assert "in `line_errors`, look again at entry 3" in said and "1 of 3" in said and "-3" not in said
+    assert "in `line_errors`, these entries are off (counting from 1): 3." in said and "1 of 3" in said and "-3" not in said
 
 
 def test_hints_come_in_steps(cell):

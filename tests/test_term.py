@@ -27,7 +27,7 @@ def test_download_to_sheet(tmp_path, platform):
     said = grader("export", "--sheet", sheet, "-o", filled, "--feedback", "feedback.zip", cwd=tmp_path)
     full, slipped, pending, absent = filled_grades(filled)
     assert slipped / full == pytest.approx((FULL - 3) / FULL, abs=1e-3)
-    assert (pending, absent) == (None, None) and "pending" in said
+    assert (pending, absent) == (None, None) and "await marking" in said
     assert len(zipfile.ZipFile(tmp_path / "feedback.zip").namelist()) == 6
 
 

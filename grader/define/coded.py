@@ -63,7 +63,7 @@ class CodedExercise(Exercise):
     def preamble(self) -> str:
         if not self.banned:
             return super().preamble()
-        text = _("Build it yourself: handing the work to {routines} earns no marks here.")
+        text = _("Build it yourself. Handing the work to any of these earns no marks here: {routines}.")
         return f"{super().preamble()} {text.format(routines=', '.join(f'`{name}`' for name in self.banned))}"
 
     def frozen_cases(self, cases: Sequence[Sequence[Any]]) -> list[list[Any]]:

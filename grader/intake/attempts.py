@@ -55,7 +55,7 @@ class Attempts:
         self._ledger = self.folder / "ledger.json"
         self._saved = self._ledger.read_bytes() if self._ledger.exists() else b""
         try:
-            stored = json.loads(self._saved) if self._saved else {"format": FORMAT, "batches": [], "attempts": []}
+            stored = json.loads(self._saved or json.dumps({"format": FORMAT, "batches": [], "attempts": []}))
         except ValueError as error:
             raise GraderError(f"{self._ledger} is damaged ({error}). Restore it from a backup.") from error
         if stored["format"] > FORMAT:

@@ -40,7 +40,7 @@ class Recogniser:
         texts = {squeezed(cell.source) for cell in cells}
         named = _names_in("\n".join(cell.source for cell in cells)) | {cell.grade_id for cell in cells}
         shared = Counter({lesson: len(named & names) for lesson, names in self._names.items()})
-        found = []
+        found: list[tuple[str, str]] = []
         for lesson, count in shared.most_common():
             if count and (not found or 2 * count > len(self._names[lesson])):
                 editions = [edition for edition in self._texts if edition[0] == lesson]

@@ -68,12 +68,13 @@ def mark(key: AnswerKey, names: Sequence[str], candidate: Candidate) -> dict[str
 
     for name in names:
         helpers = [helper for helper in key.public[name]["helpers"] if helper in candidate.names_used(name)]
-        all_right = all(helper in verdicts and verdicts[helper].credit == 1 for helper in helpers)
-        if verdicts[name].credit == 1 or all_right:
+        if verdicts[name].credit == 1 or not helpers:
             continue
-        helped = on_hidden(name, on_public(name, helpers), helpers)
-        if helped.credit >= verdicts[name].credit:
-            text = _("Judged with a right version of {names}, so that no mistake costs you twice.")
+        # Even a right helper can trip its caller up, by returning a list or a column, say.
+        helped, own = on_hidden(name, on_public(name, helpers), helpers), verdicts[name]
+        all_right = all(helper in verdicts and verdicts[helper].credit == 1 for helper in helpers)
+        if helped.credit > own.credit or (helped.credit == own.credit and not all_right):
+            text = _("Judged with the course's own {names}, so that nothing there costs you marks here.")
             note = text.format(names=", ".join(f"`{helper}`" for helper in helpers))
             # Any other first line may quote the student's code, which has seen hidden cases by now.
             quotable = helped.status in (Status.CORRECT, Status.KNOWN_MISTAKE) and helped.diagnosis != "ready_made"

@@ -37,7 +37,7 @@ class Session:
         self, launcher: Launcher, limits: Limits, job: dict[str, Any], lend: Callable[[str], Callable[..., Any]]
     ) -> None:
         self.launcher, self.limits, self.lend = launcher, limits, lend
-        self.job = job | {"skip": [], "output_kb": limits.output_kb}
+        self.job: dict[str, Any] = job | {"skip": [], "output_kb": limits.output_kb}
         self.outputs: dict[int, dict[str, Any]] = {}
         self.stopped: list[tuple[int, int, str]] = []  # cell, line, and the limit or "crash"
         self.troubles: list[str] = []  # errors that may be this machine's fault and not the student's

@@ -32,9 +32,9 @@ def judge_by_hand(spec: Spec, seen: Observation) -> Verdict:
         if size > 1:
             text = _("`{name}` should be a list of {count} numbers.")
         return Verdict(Status.WRONG_SHAPE, [text.format(name=name, count=size), where, progress], credit)
-    advice = _("work out `{name}` again, and keep more digits along the way.").format(name=name)
-    if size > 1:
-        text = _("in `{name}`, look again at entry {positions} (counting from 1).")
+    advice = _("work out `{name}` again: check the formula first, then the arithmetic and rounding.").format(name=name)
+    if len(entries) < size:
+        text = _("in `{name}`, these entries are off (counting from 1): {positions}.")
         advice = text.format(name=name, positions=", ".join(map(str, entries)))
     return Verdict(Status.MISMATCH, [advice, where, progress], credit)
 

@@ -30,6 +30,9 @@ def judge_function(spec: Spec, seen: Observation) -> Verdict:
     if all("value" in outcome and outcome["value"] is None for outcome in outcomes):
         text = _("it returns `None`. Is `return` missing? Printing a result does not hand it back.")
         return known_mistake({"name": "no_return", "message": text}, [])
+    if seen["notebook_data"]:
+        text = _("It reads the notebook's own `{name}`. The check passes other data, so use only the arguments.")
+        details.append(text.format(name=seen["notebook_data"][0]))
     return Verdict(status, [first, *details], credit, "input_changed" if status == Status.INPUT_CHANGED else "")
 
 

@@ -1,6 +1,7 @@
 """Runs a student's answer on given inputs and reports what happened. It knows no right answer."""
 
 import copy
+import dis
 import io
 import linecache
 import sys
@@ -57,7 +58,8 @@ def probe(request: Request, namespace: Namespace) -> Observation:
     with warnings.catch_warnings(), np.errstate(all="ignore"), _watching(request["banned"]) as routines:
         warnings.simplefilter("ignore")
         outcomes = [_call(function, arguments, namespace) for arguments in request["cases"]]
-    return {"outcomes": outcomes, "routines": sorted(routines)}
+    data = [name for name in names_used(request["name"], namespace) if hasattr(type(namespace.get(name)), "__array__")]
+    return {"outcomes": outcomes, "routines": sorted(routines), "notebook_data": sorted(data)}
 
 
 def _read(value: Any) -> Any:
@@ -116,7 +118,7 @@ def names_used(name: str, namespace: Namespace) -> set[str]:
     while pending:
         code = pending.pop()
         if isinstance(code, CodeType):
-            new = set(code.co_names) - found
+            new = {step.argval for step in dis.get_instructions(code) if step.opname == "LOAD_GLOBAL"} - found
             found |= new
             functions = [namespace.get(used) for used in new]
             pending += [f.__code__ for f in functions if getattr(f, "__globals__", None) is namespace]  # type: ignore
