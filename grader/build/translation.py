@@ -52,7 +52,7 @@ def interface_text(course: Course, language: str, write: bool) -> dict[str, str]
 
 @cache
 def _interface_passages() -> list[str]:
-    methods = [("starter/**", "ignore"), ("**.py", "python"), ("**/feedback*.html", "jinja2.ext:babel_extract")]
+    methods = [("starter/**", "ignore"), ("**.py", "python"), ("**.html", "jinja2.ext:babel_extract")]
     found = [
         message
         for package in (paths.PACKAGE, PACKAGE)
