@@ -80,9 +80,11 @@ price_plots = Scatter(
     plt.show()
     """,
     hints=[
-        "`plt.subplots` takes a number of rows and of columns, and returns the figure and a grid of axes.",
+        "`plt.subplots` takes a number of rows and of columns, and returns the figure and a grid of axes. "
+        "Call it once, before your loop: the check reads one figure only.",
         "`axes.flat` runs through the grid one panel at a time, and `zip` can pair each panel with a name.",
-        "In each panel call `scatter`, with the attribute first, then `set_xlabel` and `set_ylabel`.",
+        "Call each panel's own `scatter`, with the attribute first, then its `set_xlabel` and `set_ylabel`. "
+        "`plt.scatter` and `plt.xlabel` would all go to the last panel. With pandas, pass the panel as `ax=`.",
     ],
     mistakes={
         "unlabelled_axes": {"ax.set_xlabel(name)": "ax.set_title(name)"},
@@ -193,6 +195,17 @@ shuffled_split = Function(
             "as scikit-learn does, so that everyone gets the same split.",
             {"RandomState": "default_rng"},
         ),
+        Mistake(
+            "seed_ignored",
+            "you always shuffle with the seed 0. Use the argument `seed`.",
+            {"(seed)": "(0)"},
+        ),
+        Mistake(
+            "training_rows_sorted",
+            "the right rows are in each set, but the training rows are back in their first order. Keep the shuffled"
+            " order: the folds will need it.",
+            {"order[n_test:]": "np.sort(order[n_test:])"},
+        ),
     ],
     also_right=[
         """
@@ -243,6 +256,16 @@ scaling_on_paper = ByHand(
             "you scaled the test tracts by their own mean and deviation. That makes 14 look low, though it is "
             "above the training mean. Use the numbers that you have just worked out.",
             {"scaled_new_tracts": [-1, 1]},
+        ),
+        Slip(
+            "sum_for_mean",
+            "that is the root of the sum of the squares. Divide by the number of rows first.",
+            {"scaler_std": 80**0.5},
+        ),
+        Slip(
+            "only_centred",
+            "you subtracted the mean. Now divide by the standard deviation.",
+            {"scaled_new_tracts": [4, 20]},
         ),
     ],
 )
@@ -301,10 +324,16 @@ scale_split = Function(
             "number itself (`ddof=0`), so that an α means the same for everyone.",
             {"std(axis=0)": "std(axis=0, ddof=1)"},
         ),
+        Mistake("variance_for_deviation", "you divide by the variance. Take its square root.", {".std(": ".var("}),
         Mistake(
             "variance_returned",
             "the tables are right, but you return the variances. A scaler's deviations are in `scale_`, not `var_`.",
             {"/ stds, means, stds": "/ stds, means, stds**2"},
+        ),
+        Mistake(
+            "missing_brackets",
+            "only `means` gets divided. Subtract first, inside brackets.",
+            {"(X_train - means)": "X_train - means", "(X_test - means)": "X_test - means"},
         ),
     ],
     also_right=[
@@ -379,6 +408,22 @@ predict_both = Function(
             "models_swapped",
             "the two are in the wrong order. Least squares comes first, then ridge.",
             {"b_linear, level + (Z_test - centre) @ b_ridge": "b_ridge, level + (Z_test - centre) @ b_linear"},
+        ),
+        Mistake(
+            "test_not_centred",
+            "you fit to centred columns, but predict from `Z_test` as it came. Subtract the training means from it "
+            "too.",
+            {"(Z_test - centre)": "Z_test"},
+        ),
+        Mistake(
+            "mean_not_added_back",
+            "these are distances from the mean price. Add the mean of `y_train` back.",
+            {"level + ": ""},
+        ),
+        Mistake(
+            "alpha_added_everywhere",
+            "you add α to every entry of the matrix. It belongs on the diagonal only: multiply it by `np.eye`.",
+            {" * np.eye(Z.shape[1])": ""},
         ),
     ],
     also_right=[
@@ -457,6 +502,22 @@ tune_ridge = Function(
             "your errors are negative. scikit-learn negates them so that higher is better; change the sign back.",
             {", cv_errors": ", -cv_errors"},
         ),
+        Mistake(
+            "folds_summed",
+            "you add up the folds' errors. Take their mean.",
+            {"errors.mean(axis=0)": "errors.sum(axis=0)"},
+        ),
+        Mistake(
+            "fold_not_held_out",
+            "each model is fitted to all the rows, including the fold that scores it. Fit to the other folds only.",
+            {"np.delete(rows, held)": "rows"},
+        ),
+        Mistake(
+            "errors_carried_over",
+            "only the first α's error is right: the later ones are mixed with those before. Start a new list of "
+            "fold errors for each α.",
+            {"errors.mean(axis=0)": "np.cumsum(errors.mean(axis=0)) / np.arange(1, len(alphas) + 1)"},
+        ),
     ],
     also_right=[
         """
@@ -530,6 +591,22 @@ fit_predict = Prediction(
             "test_not_scaled",
             "the model is fitted to scaled rows and then given raw ones. Scale `X_test` as you scale `X_train`.",
             "return predict_both(scale_split(X_train, X_test)[0], y_train, X_test, 1.0)[0]",
+        ),
+        Mistake(
+            "squares_not_scaled",
+            "squares are a good idea, but their sizes differ so much that `LinearRegression` takes the small "
+            "columns for rounding noise. Scale the columns after you add them.",
+            """
+            A, T = np.column_stack([X_train, X_train**2]), np.column_stack([X_test, X_test**2])
+            slopes = np.linalg.lstsq(A - A.mean(axis=0), y_train - y_train.mean(), rcond=1e-6)[0]  # scikit-learn's cut
+            return y_train.mean() + (T - A.mean(axis=0)) @ slopes
+            """,
+        ),
+        Mistake(
+            "only_price_logged",
+            "it works, but a logarithm of the price does not suit these simulated prices. Their bends are in the "
+            "attributes, so add columns made from those.",
+            "return np.exp(predict_both(X_train, np.log(y_train), X_test, 1.0)[0])",
         ),
     ],
     also_right=[

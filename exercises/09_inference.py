@@ -367,6 +367,24 @@ bootstrap_slopes = Function(
             "these are the intercepts. `np.polyfit` returns the slope first.",
             {"1)[0]": "1)[1]"},
         ),
+        Mistake(
+            "x_and_y_swapped",
+            "these are the slopes of `x` on `y`. `np.polyfit` takes `x` first.",
+            {"x[rows], y[rows]": "y[rows], x[rows]"},
+        ),
+        Mistake(
+            "original_means",
+            "you measure from the means of the original data. Each resample has means of its own.",
+            """
+            dx, dy = x[resamples] - np.mean(x), y[resamples] - np.mean(y)
+            return np.sum(dx * dy, axis=1) / np.sum(dx**2, axis=1)
+            """,
+        ),
+        Mistake(
+            "whole_fit_kept",
+            "you keep both numbers of each fit. Keep only the slope, which `np.polyfit` returns first.",
+            "return np.array([np.polyfit(x[rows], y[rows], 1) for rows in resamples])",
+        ),
     ],
     also_right=[
         "return [np.cov(x[rows], y[rows])[0, 1] / np.var(x[rows], ddof=1) for rows in resamples]",
@@ -381,7 +399,12 @@ percentile_interval = Function(
     reference.percentile_interval,
     points=2,
     returns=["low", "high"],
-    public=[([7, 1, 20, 4, 2], 0.5), (rng.gamma(2, 1, 11).round(2), 0.8), (rng.normal(1, 2, 41).round(2), 0.95)],
+    public=[
+        ([7, 1, 20, 4, 2], 0.5),
+        (rng.gamma(2, 1, 11).round(2), 0.8),
+        (rng.normal(1, 2, 41).round(2), 0.95),
+        ([3, 9, 1, 5], 0.6),  # both ends fall between two estimates
+    ],
     hidden=[(rng.gamma(2, 1, 21).round(2), 0.9), (rng.normal(-1, 1, 101).round(2), 0.68)],
     hints=[
         "What share of the estimates is left out, and how much of that lies at each end?",
@@ -403,6 +426,20 @@ percentile_interval = Function(
             "sorted_in_place",
             "the ends are right, but `estimates.sort()` reorders the caller's array. `np.sort` makes a copy.",
             {"    tail =": "    estimates.sort()\n    tail ="},
+        ),
+        Mistake(
+            "level_for_upper_end",
+            "`low` is right, but `high` has only the share `level` below it. The lower tail lies below it too.",
+            {"1 - tail": "level"},
+        ),
+        Mistake(
+            "not_interpolated",
+            "you pick one of the sorted estimates, but an end can fall between two of them. `np.quantile` "
+            "interpolates there.",
+            """
+            ordered, count = np.sort(estimates), len(estimates)
+            return ordered[int(count * (1 - level) / 2)], ordered[int(count * (1 + level) / 2)]
+            """,
         ),
     ],
     also_right=[

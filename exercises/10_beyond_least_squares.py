@@ -40,7 +40,7 @@ minibatch_epoch = Function(
         ([[1, 0], [1, 2], [1, 3]], [1, 4, 4], [0.5, 1.0], 0.1, [2, 0, 1], 2),
         epoch_problem(4, 2, 1),
         epoch_problem(5, 3, 5),
-        epoch_problem(11, 4, 4),
+        epoch_problem(11, 4, 5),  # 5, 5 and 1 rows, where `np.array_split` would make 4, 4 and 3
     ],
     hidden=[epoch_problem(7, 2, 3), epoch_problem(12, 3, 4), epoch_problem(22, 5, 8)],
     banned=["sklearn"],
@@ -96,6 +96,16 @@ minibatch_epoch = Function(
             "the numbers are right, but you overwrite the caller's `theta`. "
             "Write `theta = theta - ...` rather than `theta -= ...`.",
             {"theta = theta -": "theta -="},
+        ),
+        Mistake(
+            "batches_evened_out",
+            "`np.array_split` evens out the sizes of the batches. Here each has `batch_size` rows, and only the "
+            "last may be smaller.",
+            """
+            for rows in np.array_split(order, int(np.ceil(len(y) / batch_size))):
+                theta = theta - alpha * X[rows].T @ (X[rows] @ theta - y[rows]) / len(rows)
+            return theta
+            """,
         ),
     ],
     also_right=[
@@ -169,6 +179,18 @@ soft_threshold = Function(
             {"np.maximum": "max"},
             error="ambiguous",
         ),
+        Mistake(
+            "max_for_maximum",
+            "`np.max` finds the largest entry of one array, and takes your 0 for an axis. `np.maximum` compares "
+            "each entry with 0.",
+            {"np.maximum": "np.max"},
+        ),
+        Mistake(
+            "arrays_only",
+            "this works for an array, but a loop cannot run over one number. `np.where` and `np.maximum` take either.",
+            "return np.array([np.sign(value) * max(abs(value) - penalty, 0) for value in values])",
+            error="not iterable",
+        ),
     ],
     also_right=[
         "return values - np.clip(values, -penalty, penalty)",
@@ -205,6 +227,9 @@ lasso_by_hand = ByHand(
         ),
         Slip("y_for_partial", "you multiplied by y. Use the partial residuals.", {"second_rho": 4 / 3}),
         Slip("crosses_zero", "you went past zero. The soft threshold stops there.", {"second_coefficient": -1 / 3}),
+        Slip(
+            "second_sum_for_mean", "that is the sum of the products. Divide by the number of rows.", {"second_rho": 4}
+        ),
     ],
     also_right=[{"second_rho": 0.67}, {"second_rho": 0.7}],
 )
@@ -223,7 +248,8 @@ fit_lasso = Function(
     banned=["sklearn", "statsmodels"],
     hints=[
         "Find `b` once. Then use two loops: the outer one over sweeps, the inner one over the features.",
-        "The inner loop takes the steps that you took by hand: partial residuals, ρ, soft threshold.",
+        "The inner loop takes the steps that you took by hand: partial residuals, ρ, soft threshold. "
+        "If `w` grows huge, see that ρ is a mean and not a sum.",
         "The partial residuals leave out feature j. If you start from the ordinary residuals, add its part back.",
     ],
     mistakes=[
@@ -266,6 +292,23 @@ fit_lasso = Function(
             "y_for_partial",
             "you fit each feature to `y` as if it were alone. Subtract what the other features explain first.",
             {" - Z @ w + Z[:, j] * w[j]": ""},
+        ),
+        Mistake(
+            "own_part_subtracted",
+            "you use the ordinary residuals, so each update throws away what feature j already explains. The "
+            "partial residuals subtract only the other features.",
+            """
+            w = np.zeros(Z.shape[1])
+            for _ in range(100):
+                for j in range(len(w)):
+                    w[j] = soft_threshold(np.mean(Z[:, j] * (y - Z @ w)), penalty)
+            return np.mean(y), w
+            """,
+        ),
+        Mistake(
+            "rho_halved",
+            "you divide by 2m to get ρ. The 2 cancels when the square is differentiated, so divide by m.",
+            {"/ m, penalty)": "/ (2 * m), penalty)"},
         ),
     ],
     also_right=[
@@ -326,6 +369,14 @@ huber_by_hand = ByHand(
             {"delivery_weights": [1, 1, 1, 1, 0.2]},
         ),
         Slip("divided_by_m", "you divided by 5. Divide by the sum of the weights.", {"delivery_estimate": 3.92}),
+        Slip(
+            "negative_weights",
+            "a weight is never negative. Divide δ by the size of the residual, |r|.",
+            {"delivery_weights": [-0.5, -0.75, 1, 1, 0.2]},
+        ),
+        Slip(
+            "not_divided", "that is the weighted sum. Divide it by the sum of the weights.", {"delivery_estimate": 19.6}
+        ),
     ],
     also_right=[{"delivery_estimate": 5.68}, {"delivery_estimate": 5.7}],
 )
@@ -377,6 +428,29 @@ fit_huber = Function(
             "weights_unused",
             "this is the ordinary least-squares fit. Do the weights reach the fit, and do you return the new `theta`?",
             "return np.linalg.lstsq(X, y)[0]",
+        ),
+        Mistake(
+            "only_x_weighted",
+            "you scale the rows of `X` but not `y`. Both need the same factors.",
+            """
+            roots = np.ones(len(y))
+            for _ in range(50):
+                theta = np.linalg.lstsq(X * roots[:, None], y)[0]
+                roots = np.sqrt(delta / np.maximum(np.abs(y - X @ theta), delta))
+            return theta
+            """,
+        ),
+        Mistake(
+            "weighted_residuals",
+            "your residuals come from the scaled rows. Work them out from the original `X` and `y`.",
+            {"y - X @ theta": "(y - X @ theta) * roots", "    for _round": "    roots = 1\n    for _round"},
+        ),
+        Mistake(
+            "weights_along_columns",
+            "NumPy lines a vector up with the columns of `X`, but you have one weight for each row. Make the "
+            "weights a column, with `[:, None]`.",
+            {"roots[:, None]": "roots"},
+            error="broadcast",
         ),
     ],
     also_right=[
