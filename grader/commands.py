@@ -12,6 +12,7 @@ from grader.errors import GraderError
 
 if TYPE_CHECKING:
     from grader.pipeline import Summary
+    from grader.settings import Settings
 
 DEMO_SIZE = 40
 
@@ -58,16 +59,18 @@ def grade(arguments: Namespace) -> None:
 
 def demo(arguments: Namespace) -> None:
     from grader.made_up import write_demo_class
+    from grader.record.demo import holds_real_work
+    from grader.settings import Settings
 
     into = _into(arguments)
-    if _holds_real_work(into):
+    if holds_real_work(into):
         if arguments.into:
             raise GraderError(f"{into} holds a real class. Give the demo another folder.")
         into /= "demo"
     with tempfile.TemporaryDirectory() as folder:
         write_demo_class(Path(folder), next(iter(Course.find().lessons.values())), DEMO_SIZE)
         print(f"Made up a class of {DEMO_SIZE}.", flush=True)
-        summary = _run(arguments, [Path(folder)], into)
+        summary = _run(arguments, [Path(folder)], into, Settings())  # without the real class's roster
     _print_summary(summary, into)
 
 
@@ -93,16 +96,11 @@ def _into(arguments: Namespace) -> Path:
     return arguments.into or (root if root in Path.cwd().parents else Path()) / "grading"
 
 
-def _holds_real_work(into: Path) -> bool:
-    folders = [*(into / "attempts").glob("*/"), *(into / "submitted").glob("*/")]
-    return any(not folder.name.startswith("made-up-") for folder in folders)
-
-
-def _run(arguments: Namespace, paths: Sequence[Path], into: Path) -> "Summary":
+def _run(arguments: Namespace, paths: Sequence[Path], into: Path, settings: "Settings | None" = None) -> "Summary":
     from grader import pipeline
 
     options = pipeline.Options(
-        not arguments.no_sandbox, arguments.workers, arguments.scheduler, getattr(arguments, "force", False)
+        not arguments.no_sandbox, arguments.workers, arguments.scheduler, getattr(arguments, "force", False), settings
     )
     return pipeline.grade(Course.find(), paths, into, options)
 

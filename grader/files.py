@@ -9,10 +9,12 @@ from typing import BinaryIO
 
 from grader.errors import GraderError
 
+DRAFT = ".part"
+
 
 @contextmanager
 def replacing(output: Path) -> Iterator[BinaryIO]:
-    draft = output.with_name(f".{output.name}.part")  # the next run reuses one that a killed run left
+    draft = output.with_name(f".{output.name}{DRAFT}")  # the next run reuses one that a killed run left
     try:
         output.parent.mkdir(parents=True, exist_ok=True)
         with draft.open("wb") as file:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from grader.course import Cell, Lesson, Notebook, grade_id
 from grader.define.base import BEGIN, END
+from grader.record.demo import DEMO_PREFIX
 
 _SCRATCH = [
     "values = np.linspace(0, {a}, {b})\nprint(values.mean(), values.std())",
@@ -72,17 +73,17 @@ def made_up_notebook(lesson: Lesson, seed: int, language: str = "en") -> Noteboo
     return notebook
 
 
-def write_class(folder: Path, lesson: Lesson, size: int, language: str = "en") -> None:
+def write_class(folder: Path, lesson: Lesson, size: int, prefix: str = "made-up-") -> None:
     """In nbgrader's layout, which `grader grade` reads as well."""
     for number in range(1, size + 1):
-        file = folder / f"made-up-{number:03}" / lesson.name / f"{lesson.name}.ipynb"
+        file = folder / f"{prefix}{number:03}" / lesson.name / f"{lesson.name}.ipynb"
         file.parent.mkdir(parents=True, exist_ok=True)
-        file.write_text(json.dumps(made_up_notebook(lesson, number, language), indent=1))
+        file.write_text(json.dumps(made_up_notebook(lesson, number), indent=1))
 
 
 def write_demo_class(folder: Path, lesson: Lesson, size: int) -> None:
     """With a few of the accidents that every real class has."""
-    write_class(folder, lesson, size)
+    write_class(folder, lesson, size, DEMO_PREFIX)
     cut_short, sent_two, renamed, pasted = sorted(folder.glob("*/*/*.ipynb"))[3:15:3]
     cut_short.write_bytes(cut_short.read_bytes()[:20_000])
     sent_two.with_name("final version.ipynb").write_text(json.dumps(made_up_notebook(lesson, 0)))

@@ -21,7 +21,6 @@ from grader.judge.kit import kit_for
 from grader.pool import grade_one
 from grader.record.gradebook import open_gradebook
 from grader.record.recorder import put_lessons
-from grader.report.pages import TEMPLATES
 from grader.run.launch import Isolation
 from grader.settings import load_settings
 
@@ -49,8 +48,6 @@ def configure(c: Config, root: Path) -> None:
     # Grading is the first pass, so that nothing unsanitised is ever written where Formgrader shows it.
     c.Autograde.sanitize_preprocessors = [SandboxedGrading]
     c.Autograde.autograde_preprocessors = [preprocessors.SaveAutoGrades]
-    c.HTMLExporter.update(extra_template_paths=[str(TEMPLATES)], template_file="formgrader.html.j2")
-    c.GenerateFeedback.HTMLExporter.template_file = "index.html.j2"
     c.SandboxedGrading.course_root = str(root)
     c.GenerateFeedback.preprocessors = [RemoveMarkingGuides, preprocessors.GetGrades, CSSHTMLHeaderPreprocessor]
 

@@ -4,6 +4,7 @@ Every step can be repeated. A run works out what is out of date and does that, s
 """
 
 from collections.abc import Iterator, Sequence
+from concurrent.futures import Future
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -19,8 +20,9 @@ from grader.intake.discover import discover
 from grader.intake.recognise import Recogniser
 from grader.intake.roster import read_roster
 from grader.judge.kit import Kit, kit_for
-from grader.pool import cluster_pool, launchers, local_pool, processors
+from grader.pool import Graded, cluster_pool, launchers, local_pool, processors
 from grader.progress import progress_bar
+from grader.record.demo import drop_demo_class
 from grader.record.gradebook import open_gradebook
 from grader.record.recorder import Recorder, put_lessons
 from grader.record.standing import Standing, without_marks
@@ -39,6 +41,7 @@ class Options:
     workers: int | None = None
     scheduler: str | None = None
     force: bool = False
+    settings: Settings | None = None  # in place of the course's own
 
 
 @dataclass(frozen=True)
@@ -48,14 +51,14 @@ class Summary:
 
 
 def grade(course: Course, paths: Sequence[Path], into: Path, options: Options) -> Summary:
-    settings = load_settings(course.root)
+    settings = options.settings or load_settings(course.root)
     settings.check_lessons(course.lessons)
     with _exclusive(into):
         attempts, submissions = _take_in(course, paths, into, settings)
         lessons = sorted({submission.lesson for submission in submissions} - {""})
         editions = {(lesson, "en") for lesson in lessons} | {(s.lesson, s.language) for s in submissions if s.attempt}
         kits = {edition: kit_for(course.lesson(edition[0]), edition[1]) for edition in sorted(editions)}
-        isolation = Isolation(settings.limits, options.sandbox, tuple(str(path.resolve()) for path in (into, *paths)))
+        isolation = Isolation(settings.limits, options.sandbox, (str(into.resolve()),))
 
         with open_gradebook(into) as book:
             recorder = Recorder(book, into, settings)
@@ -101,6 +104,7 @@ def _take_in(
         raise GraderError(
             f"Nothing to grade: name a zip, folder or notebook, or collect work into {into / 'submitted'}."
         )
+    drop_demo_class(into, attempts)
     submissions = submissions_of(people_of(attempts.all, roster), settings.time_zone)
     attempts.save()
     for submission in submissions:
@@ -134,9 +138,23 @@ def _grade_all(
         pool = cluster_pool(isolation, options.scheduler) if options.scheduler else local_pool(isolation, workers)
         with pool as graders, progress_bar(len(stale)) as advance:
             jobs = (((position, kit), kit, file.read_bytes()) for position, kit, file in stale)
-            for (position, kit), (result, notebook) in graders.grade(jobs):
-                recorder.save(submissions[position], kit, result, notebook)
-                standings[position] = recorder.standing(submissions[position], kit)
-                recorder.book.db.commit()  # at once, so that a marker in Formgrader is never locked out
+            for (position, kit), task in graders.grade(jobs):
+                standings[position] = _record(submissions[position], kit, task, recorder)
                 advance()
     return Summary([standings[position] for position in range(len(submissions))], len(stale))
+
+
+def _record(submission: Submission, kit: Kit, task: Future[Graded], recorder: Recorder) -> Standing:
+    try:
+        result, notebook = task.result()
+    except GraderError:
+        raise
+    except Exception as error:  # a fault of ours on one notebook must neither stop the class nor become a mark
+        standing = without_marks(submission, kit)
+        standing.status = "needs_review"
+        standing.notes.insert(0, f"the grader failed on this notebook, and will try again next time: {error!r}")
+        return standing
+    recorder.save(submission, kit, result, notebook)
+    standing = recorder.standing(submission, kit)
+    recorder.book.db.commit()  # at once, so that a marker in Formgrader is never locked out
+    return standing

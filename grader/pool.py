@@ -7,17 +7,15 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from itertools import islice
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 from grader.errors import GraderError
+from grader.judge.kit import Kit
+from grader.judge.submission import Result, grade_notebook
 from grader.run.launch import Isolation, Launcher, launcher_for
 
-if TYPE_CHECKING:
-    from grader.judge.kit import Kit
-    from grader.judge.submission import Result
-
 T = TypeVar("T")
-Graded = tuple["Result", bytes]
+Graded = tuple[Result, bytes]
 
 
 class _Launchers:
@@ -26,11 +24,6 @@ class _Launchers:
     def __init__(self) -> None:
         self._idle: dict[Isolation, list[Launcher]] = {}
         self._lock = threading.Lock()
-
-    def warm_up(self, isolation: Isolation, count: int) -> None:
-        with self._lock:
-            idle = self._idle.setdefault(isolation, [])
-            idle += [launcher_for(isolation) for _ in range(count - len(idle))]
 
     @contextmanager
     def one(self, isolation: Isolation) -> Iterator[Launcher]:
@@ -53,19 +46,17 @@ class _Launchers:
 launchers = _Launchers()
 
 
-def grade_one(kit: "Kit", data: bytes, isolation: Isolation) -> Graded:
-    from grader.judge.submission import grade_notebook
-
+def grade_one(kit: Kit, data: bytes, isolation: Isolation) -> Graded:
     with launchers.one(isolation) as launcher:
         return grade_notebook(kit, data, launcher, isolation.limits)
 
 
 class Pool:
-    def __init__(self, submit: Callable[["Kit", bytes], Any], in_flight: int) -> None:
+    def __init__(self, submit: Callable[[Kit, bytes], Any], in_flight: int) -> None:
         self._submit, self._in_flight = submit, in_flight
 
-    def grade(self, jobs: Iterable[tuple[T, "Kit", bytes]]) -> Iterator[tuple[T, Graded]]:
-        """Results as they come. Only a few jobs are read ahead, so memory does not grow with the class."""
+    def grade(self, jobs: Iterable[tuple[T, Kit, bytes]]) -> Iterator[tuple[T, Future[Graded]]]:
+        """Finished tasks, as they come. Only a few jobs are read ahead, so memory does not grow with the class."""
         jobs, running = iter(jobs), dict[Any, T]()
         finished: queue.SimpleQueue[Future[Graded]] = queue.SimpleQueue()
         while True:
@@ -76,7 +67,7 @@ class Pool:
             if not running:
                 return
             future = finished.get()
-            yield running.pop(future), future.result()
+            yield running.pop(future), future
 
 
 def processors() -> int:
@@ -109,7 +100,7 @@ def cluster_pool(isolation: Isolation, address: str) -> Iterator[Pool]:
         # As a task's result, and not scattered data, a kit is sent again if the worker that held it dies.
         sent: dict[str, Any] = {}
 
-        def submit(kit: "Kit", data: bytes) -> Any:
+        def submit(kit: Kit, data: bytes) -> Any:
             if kit.fingerprint not in sent:
                 sent[kit.fingerprint] = client.submit(lambda: kit, pure=False)
             return client.submit(grade_one, sent[kit.fingerprint], data, isolation, pure=False)

@@ -133,6 +133,7 @@ def test_a_mark_from_formgrader_reaches_the_export_and_the_feedback(page, course
         assert page.locator("[onerror], [onmouseover], a[href*='ran=1']:not(.anchor-link)").count() == 0
 
     with jupyterlab(course_folder, tmp_path / "home") as url:
+        page.goto(url("lab"))  # logs in
         listing = page.request.get(url(f"formgrader/api/submitted_notebooks/{LESSON.name}/{LESSON.name}")).json()
         page.goto(url(f"formgrader/submissions/{listing[0]['id']}/"))
         expect(page.get_by_text("Explains the flat curve")).to_be_visible()

@@ -73,7 +73,11 @@ def test_a_ready_made_routine_is_noticed_under_any_name(cell):
 def test_by_hand_points_at_the_first_wrong_step(cell):
     cell("line_heights, line_errors, line_cost = [2, 3, 5], [1, -2, 3], 9")
     said = cell("check('cost_by_hand')")
-    assert "in `line_errors`, these entries are off (counting from 1): 3." in said and "1 of 3" in said and "-3" not in said
+    assert (
+        "in `line_errors`, these entries are off (counting from 1): 3." in said
+        and "1 of 3" in said
+        and "-3" not in said
+    )
 
 
 def test_hints_come_in_steps(cell):

@@ -25,7 +25,8 @@ def test_checks_tell_right_from_wrong(name, language):
         trials += [(exercise, *trial, solved(lesson, language, **{exercise: source})) for *trial, source in answers]
 
     with local_pool(Isolation(Limits()), 2) as pool:
-        results = list(pool.grade((trial[:3], kit, as_bytes(trial[3])) for trial in trials))
+        jobs = ((trial[:3], kit, as_bytes(trial[3])) for trial in trials)
+        results = [(label, task.result()) for label, task in pool.grade(jobs)]
 
     assert len(results) == len(trials)
     for (exercise, kind, mistake), (result, _notebook) in results:

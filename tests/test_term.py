@@ -6,6 +6,7 @@ import pytest
 from platform_samples import PLATFORMS, blackboard, canvas, filled_grades, zip_bytes
 from support import COURSE, FULL, LESSON, as_bytes, grader, grades, hand_in, mark_by_hand, solved, wrong
 
+from benchmarks.plain_nbgrader import auto_scores
 from grader.made_up import made_up_notebook
 
 BLANK = next(cell["source"] for cell in LESSON.handout()["cells"] if cell["id"] == "has_it_converged")
@@ -62,6 +63,20 @@ def test_a_roster_added_later_keeps_marks_and_shows_who_is_missing(course_folder
     assert "Ran 0" in grader("grade", cwd=course_folder) and grades(into) == rows
 
 
+def test_doubts_clear_as_the_guide_says(tmp_path):
+    hand_in(tmp_path / "class", "ann", solved(), "a.ipynb")
+    hand_in(tmp_path / "class", "ann", solved(compute_cost=SLIP), "b.ipynb")
+    hand_in(tmp_path / "class", "", solved(), "20230001-张三.ipynb")
+    hand_in(tmp_path / "class", "", solved(compute_cost=SLIP), "20230001-李四.ipynb")
+    assert "2 needs_review" in grader("grade", "class", cwd=tmp_path)
+    hand_in(tmp_path / "fixed", "ann", solved(compute_cost=SLIP), "b.ipynb")
+    hand_in(tmp_path / "fixed", "", solved(), "20230001-张三.ipynb")
+    hand_in(tmp_path / "fixed", "", solved(compute_cost=SLIP), "20230002-李四.ipynb")
+    grader("grade", "fixed", cwd=tmp_path)
+    rows = {id: (row["status"], float(row["auto_score"])) for id, row in grades(tmp_path / "grading").items()}
+    assert rows == {"ann": ("graded", FULL - 3), "20230001": ("graded", FULL), "20230002": ("graded", FULL - 3)}
+
+
 def test_a_class_may_mix_the_editions(tmp_path):
     for lesson in (LESSON, COURSE.lesson("8")):
         for language in ("en", "zh"):
@@ -87,7 +102,10 @@ def test_no_archive_entry_lands_outside(tmp_path):
 
 
 def test_the_demo_stays_out_of_a_real_class(tmp_path):
+    assert "grading/report.html" in grader("demo", cwd=tmp_path)
     hand_in(tmp_path / "class", "ann", solved())
     grader("grade", "class", cwd=tmp_path)
+    assert not list(tmp_path.rglob("made-up*"))
+    assert {student for student, _lesson, _cell in auto_scores(tmp_path / "grading" / "gradebook.db")} == {"ann"}
     assert "demo/report.html" in grader("demo", cwd=tmp_path)
     assert list(grades(tmp_path / "grading")) == ["ann"] and len(grades(tmp_path / "grading" / "demo")) == 40

@@ -4,8 +4,10 @@ import shutil
 from pathlib import Path
 
 from grader.build.files import write_handouts
+from grader.build.syllabus import SYLLABUS, syllabus
 from grader.course import STARTER, Course
 from grader.errors import GraderError
+from grader.files import write_atomically
 from grader.settings import TEMPLATE
 
 
@@ -19,5 +21,6 @@ def new_course(folder: Path) -> None:
             shutil.copytree(source, folder / source.name, ignore=shutil.ignore_patterns(".*", "__pycache__"))
     for file in (STARTER / "nbgrader_config.py", STARTER / "LICENSE", TEMPLATE):
         shutil.copyfile(file, folder / file.name)
+    write_atomically(folder / SYLLABUS, syllabus(course).encode())
     for language in course.languages:
         write_handouts(course, language, course.folder("notebooks", language))

@@ -10,6 +10,7 @@ from nbformat import NotebookNode
 from grader.build.assemble import assemble
 from grader.build.execute import execute
 from grader.build.files import is_current, is_worked_in, nearly_equal, notebook_text, read_json
+from grader.build.syllabus import SYLLABUS, syllabus
 from grader.build.translation import interface_text, translating
 from grader.build.verify import verify
 from grader.course import INDEX, Course, Lesson, Notebook, handout_of
@@ -30,6 +31,8 @@ def build(course: Course, lessons: Sequence[Lesson], write: bool, rerun: bool = 
     for language in course.languages:
         for lesson in lessons:
             yield from _build_lesson(lesson, language, write, rerun)
+        if language == "en":
+            yield from _update_syllabus(course, write)
         index = course.root / "lessons" / f"{INDEX}.md"
         if index.is_file():
             with translating(course, language, INDEX, write):
@@ -64,6 +67,14 @@ def _build_lesson(lesson: Lesson, language: str, write: bool, rerun: bool) -> It
         yield Change(file)
     yield from _update(solution_file, solution, write, rerun)
     yield from _update(handout_file, handout, write)
+
+
+def _update_syllabus(course: Course, write: bool) -> Iterator[Change]:
+    file, text = course.root / SYLLABUS, syllabus(course)
+    if not file.exists() or file.read_text(encoding="utf-8") != text:
+        if write:
+            write_atomically(file, text.encode())
+        yield Change(file)
 
 
 def _update(file: Path, notebook: Notebook, write: bool, force: bool = False) -> Iterator[Change]:

@@ -66,7 +66,7 @@ class ByHand(Exercise):
         return [self._assignments(values) for values in self.also_right]
 
     def preamble(self) -> str:
-        text = _("Work it out by hand and replace each `...`. Keep at least three significant digits.")
+        text = _("Work it out by hand and replace each `...`. Unless told otherwise, keep three significant digits.")
         return f"{super().preamble()} {text}"
 
     def _freeze(self, solutions: dict[str, Any]) -> Spec:

@@ -48,7 +48,8 @@ class Choice(Exercise):
 
     def preamble(self) -> str:
         options = "\n".join(f"- **({letter})** {_(option.text)}" for letter, option in self._lettered.items())
-        return f"{options}\n\n{super().preamble()} {_('Answer with one letter, in quotes.')}"
+        how = _("Answer with one letter, in quotes.")
+        return f"{options}\n\n{super().preamble()} {how}"
 
     def _freeze(self, solutions: dict[str, Any]) -> Spec:
         options = {

@@ -17,7 +17,7 @@ class Scatter(Exercise):
     y: np.ndarray
     y_words: Sequence[str]  # the y label must contain one of these; messages use the first
     solution: str  # may use the lesson's variables
-    # by the judge's names for them: unlabelled_axes, axes_swapped, points_joined
+    # by the judge's names for them: unlabelled_axes, axes_swapped, points_joined, one_panel_for_all
     mistakes: Mapping[str, Code] = field(default_factory=dict)
     also_right: Sequence[Code] = ()
 

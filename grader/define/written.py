@@ -28,4 +28,4 @@ class Written:
 
     def answer_cell(self) -> str:
         rubric = "\n".join(f"- ({points:g}) {_(criterion)}" for points, criterion in self.rubric)
-        return f"{_(inspect.cleandoc(self.model_answer))}\n\n{_('**Rubric**')}\n\n{rubric}"
+        return "\n\n".join([_(inspect.cleandoc(self.model_answer)), _("**Rubric**"), rubric])

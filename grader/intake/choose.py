@@ -45,7 +45,7 @@ def people_of(attempts: list[Attempt], roster: Roster | None) -> list[Person]:
     people = {
         student.id.casefold(): Person(student.id, student.name) for student in (roster.students if roster else ())
     }
-    for attempt in attempts:
+    for attempt in _without_corrected_ids(attempts):
         listed = roster.match(attempt.sender, attempt.name, attempt.aliases) if roster else None
         key = (listed.id if listed else attempt.sender).casefold()
         person = people.setdefault(key, Person(attempt.sender, on_roster=roster is None))
@@ -55,6 +55,21 @@ def people_of(attempts: list[Attempt], roster: Roster | None) -> list[Person]:
         if person.folder not in attempt.folders:
             attempt.folders.append(person.folder)
     return sorted(people.values(), key=lambda person: person.id)
+
+
+def _without_corrected_ids(attempts: list[Attempt]) -> list[Attempt]:
+    """Where two students shared an id, a file given again later, under the same name and another id, has moved."""
+    names = defaultdict(set)
+    for attempt in attempts:
+        names[attempt.sender].add(attempt.name)
+    latest = {(attempt.digest, attempt.name): attempt for attempt in sorted(attempts, key=lambda a: a.batch)}
+
+    def has_moved(attempt: Attempt) -> bool:
+        last = latest[attempt.digest, attempt.name]
+        is_shared = bool(attempt.name) and len(names[attempt.sender] - {""}) > 1
+        return is_shared and last.sender != attempt.sender and last.batch > attempt.batch
+
+    return [attempt for attempt in attempts if not has_moved(attempt)]
 
 
 def submissions_of(people: list[Person], zone: tzinfo) -> list[Submission]:
@@ -114,4 +129,6 @@ def _choose(person: Person, lesson: str, attempts: list[Attempt], zone: tzinfo) 
     if chosen.filename != f"{lesson}.ipynb":
         notes.append(f"handed in as {chosen.filename}")
     status = "needs_review" if ambiguities or doubts else "graded"
+    if not chosen.submitted_at:  # a file that the instructor picked out keeps the time that the platform gave it
+        chosen = next((a for a in readable if a.digest == chosen.digest and (a.submitted_at or a.marked_late)), chosen)
     return Submission(person, lesson, status, chosen, [*ambiguities, *doubts[:3], *notes], bool(ambiguities))

@@ -6,7 +6,7 @@ from dataclasses import replace
 from datetime import tzinfo
 from pathlib import Path
 
-from grader.files import write_atomically
+from grader.files import DRAFT, write_atomically
 from grader.intake.attempts import Attempts, attempt_of
 from grader.intake.choose import Submission
 from grader.intake.discover import NBGRADER_FILES, Upload, discover
@@ -36,7 +36,7 @@ def newly_collected(into: Path, attempts: Attempts, settings: Settings) -> Itera
         for upload in discover([student], settings.limits):
             attempt = attempt_of(upload)
             is_known = {(student.name, attempt.digest), (student.name, attempt.time(zone))} <= known
-            if upload.filename != CHECKS_FILE and not is_known:
+            if not (is_known or upload.filename == CHECKS_FILE or upload.filename.endswith(DRAFT)):
                 yield replace(upload, student_id=senders.get(student.name, student.name), name="")
 
 

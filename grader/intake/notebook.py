@@ -4,6 +4,7 @@ import json
 from dataclasses import dataclass
 from typing import Any
 
+MAX_CELLS = 2000
 _OTHER_FORMATS = {b"%PDF": "a PDF", b"<": "a web page", b"PK": "an Office document", b"\x89PNG": "a picture"}
 
 
@@ -29,6 +30,8 @@ def read_cells(data: bytes) -> list[SubmittedCell]:
     cells = notebook.get("cells") if isinstance(notebook, dict) else None
     if not isinstance(cells, list):
         raise NotANotebook("is JSON but has no list of cells, so it is not a Jupyter 4 notebook")
+    if len(cells) > MAX_CELLS:
+        raise NotANotebook(f"has more than {MAX_CELLS:,} cells")
     return [
         SubmittedCell(
             kind=str(cell.get("cell_type", "code")),

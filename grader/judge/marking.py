@@ -11,6 +11,8 @@ from regression_utils.checking.probe import Request, request_for
 from regression_utils.checking.verdict import Observation, Spec, Status, Verdict
 from regression_utils.i18n import _
 
+MAX_LINE = 2000
+
 
 class Candidate(Protocol):
     """A notebook that has been run and can be asked about its answers."""
@@ -36,8 +38,10 @@ def mark(key: AnswerKey, names: Sequence[str], candidate: Candidate) -> dict[str
     def verdict_of(spec: Spec, at_end: bool, helpers: Sequence[str] = ()) -> Verdict:
         seen = candidate.ask(request_for(spec), at_end, helpers)
         try:
-            return judge(spec, seen)
-        except (AttributeError, LookupError, TypeError, ValueError):  # the student's process wrote this data
+            verdict = judge(spec, seen)
+            return replace(verdict, lines=[line[:MAX_LINE] for line in verdict.lines])
+        except (ArithmeticError, AttributeError, LookupError, RecursionError, TypeError, ValueError):
+            # The student's process wrote this data.
             return judge(spec, {"stopped": "crash"})
 
     def on_public(name: str, helpers: Sequence[str] = ()) -> _Attempt:

@@ -115,6 +115,19 @@ class Gradebook:
             **({"last_name": re.sub(r"[<>&\"]", " ", name), "first_name": ""} if name else {}),
         )
 
+    def remove_student(self, student: str) -> None:
+        handed_in = "SELECT id FROM submitted_assignment WHERE student_id = ?"
+        notebooks = f"SELECT id FROM submitted_notebook WHERE assignment_id IN ({handed_in})"
+        for rows in (
+            f"grade WHERE notebook_id IN ({notebooks})",
+            f"comment WHERE notebook_id IN ({notebooks})",
+            f"submitted_notebook WHERE assignment_id IN ({handed_in})",
+            "submitted_assignment WHERE student_id = ?",
+            "grader_result WHERE student = ?",
+            "student WHERE id = ?",
+        ):
+            self.db.execute(f"DELETE FROM {rows}", [student])
+
     def move_submission(self, lesson: str, old: str, new: str) -> None:
         """Keeps a marker's work when a roster gives a student another id."""
         assignment = self._lesson_ids(lesson)[0]

@@ -23,8 +23,8 @@ MAX_HELPER_WORK = 10**7
 _MACHINE_ERRORS = {"ImportError", "ModuleNotFoundError", "FileNotFoundError", "PermissionError", "OSError"}
 # Slow to import, so once a student uses one of these the warm process imports it for everyone after.
 _PRELOADABLE = re.compile(
-    r"\b(?:sklearn\.(?:linear_model|model_selection|preprocessing|metrics|pipeline|ensemble|kernel_ridge)"
-    r"|scipy\.(?:stats|linalg|optimize))\b"
+    r"\b(?:sklearn(?:\.(?:linear_model|model_selection|preprocessing|metrics|pipeline|ensemble|kernel_ridge))?"
+    r"|scipy(?:\.(?:stats|linalg|optimize))?)\b"
 )
 
 
@@ -93,8 +93,9 @@ class Session:
             self._restarts_left -= 1
             self._step: list[int] | None = None
             own_code = "\n".join(cell["source"] for cell in self.job["cells"] if cell["origin"] == "own")
+            preload = sorted(set(_PRELOADABLE.findall(re.sub(r"from (\w+) import ", r"\1.", own_code))))
             self._running = ExitStack()
-            self._worker = self._running.enter_context(self.launcher.worker(_PRELOADABLE.findall(own_code)[:20]))
+            self._worker = self._running.enter_context(self.launcher.worker(preload))
             self._watchdog = Watchdog(self._worker, self.limits, self._seconds_left)
             try:
                 with self._listening():

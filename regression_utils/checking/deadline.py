@@ -45,7 +45,9 @@ def run_within(seconds: float, work: Callable[[], T]) -> T:
             stack = traceback.walk_stack(sys._current_frames()[target])
             if any("importlib._bootstrap" in frame.f_code.co_filename for frame, _line in stack):
                 cpu_start, wall_start = time.process_time(), time.monotonic()  # a first import is slow for everyone
-            elif time.process_time() - cpu_start > seconds or time.monotonic() - wall_start > seconds * WALL_FACTOR:
+                continue
+            cpu, wall = time.process_time() - cpu_start, time.monotonic() - wall_start
+            if min(cpu, wall) > seconds or wall > seconds * WALL_FACTOR:  # a library's threads each add to cpu
                 with lock:
                     if not finished.is_set():
                         interruption = ctypes.py_object(_Interruption)

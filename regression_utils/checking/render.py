@@ -4,6 +4,7 @@ import html
 import re
 
 from regression_utils.checking.verdict import Status, Verdict
+from regression_utils.i18n import _
 
 TONES = {"right": ("✓", "#009E73"), "wrong": ("✗", "#D55E00"), "waiting": ("○", "#888888"), "hint": ("→", "#0072B2")}
 
@@ -26,7 +27,9 @@ def bundle(tone: str, lines: list[str]) -> dict[str, str]:
 
 def verdict_bundle(name: str, verdict: Verdict, *more_lines: str) -> dict[str, str]:
     tone = {Status.CORRECT: "right", Status.NOT_ATTEMPTED: "waiting"}.get(verdict.status, "wrong")
-    return bundle(tone, [f"`{name}`: {verdict.lines[0]}", *verdict.lines[1:], *more_lines])
+    return bundle(
+        tone, [_("`{name}`: {message}").format(name=name, message=verdict.lines[0]), *verdict.lines[1:], *more_lines]
+    )
 
 
 def show(message: dict[str, str]) -> None:

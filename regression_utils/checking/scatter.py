@@ -30,6 +30,11 @@ def _judge_panel(spec: Spec, column: str, panels: list[dict[str, Any]]) -> Verdi
 
     points = np.column_stack([spec["x"][column], spec["y"]])
     showing = [panel for panel in panels if _shows(panel["dots"], points)]
+    others = [np.column_stack([x, spec["y"]]) for other, x in spec["x"].items() if other != column]
+    if showing and all(len(p["dots"]) > 1 and any(_shows(p["dots"], other) for other in others) for p in showing):
+        return fault(
+            "one_panel_for_all", _("`{x}` shares its panel with other attributes. Give each a panel of its own.")
+        )
     # Panels that share the y axis usually carry its label only at the left edge.
     y_labelled = any(word in panel["y_label"].lower() for panel in panels for word in spec["y_words"])
     if y_labelled and any(column.lower() in panel["x_label"].lower() for panel in showing):
@@ -41,6 +46,9 @@ def _judge_panel(spec: Spec, column: str, panels: list[dict[str, Any]]) -> Verdi
         return fault("axes_swapped", _("the axes are swapped. What you predict, `{y}`, goes up; `{x}` goes across."))
     if any(_shows(panel["lines"], points) for panel in panels):
         return fault("points_joined", _("the points are joined by lines, but the rows have no order. Use `scatter`."))
+    if len(panels) < len(spec["x"]):
+        text = _("this figure has {found} panel(s) and needs {count}. Draw them all in one figure.")
+        return Verdict(Status.WRONG_SHAPE, [text.format(found=len(panels), count=len(spec["x"]))])
     text = _("no panel shows `{y}` against `{x}` with every row of the data, in the original units.")
     return Verdict(Status.MISMATCH, [text.format(x=column, y=spec["y_name"])])
 
