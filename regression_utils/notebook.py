@@ -1,5 +1,6 @@
 """What a student calls in a notebook."""
 
+import gc
 import os
 import sys
 from collections import Counter
@@ -33,6 +34,7 @@ def start(lesson: str, language: str = "en") -> None:
     from regression_utils import style
 
     style.apply(language)
+    gc.freeze()  # or the collector's tour of the libraries' objects makes a slider stall now and then
     for folder in (Path.cwd(), *SHIPPED.glob(f"notebooks*/{lesson}")):
         if (folder / CHECKS_FILE).is_file():
             checks = plain.loads((folder / CHECKS_FILE).read_bytes())

@@ -1,8 +1,10 @@
 """The grader's side of one notebook's run. When the worker dies, it starts another that leaves out the cause."""
 
 import re
+import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -20,6 +22,7 @@ MAX_RESTARTS = 40
 MAX_NOTES = 5
 MAX_HELPER_CALLS = 20_000
 MAX_HELPER_WORK = 10**7
+SMALL_HELPER_WORK = 1000  # quicker to do than to start a watching thread for
 _MACHINE_ERRORS = {"ImportError", "ModuleNotFoundError", "FileNotFoundError", "PermissionError", "OSError"}
 # Slow to import, so once a student uses one of these the warm process imports it for everyone after.
 _PRELOADABLE = re.compile(
@@ -36,7 +39,7 @@ class Session:
     def __init__(
         self, launcher: Launcher, limits: Limits, job: dict[str, Any], lend: Callable[[str], Callable[..., Any]]
     ) -> None:
-        self.launcher, self.limits, self.lend = launcher, limits, lend
+        self.launcher, self.limits, self.lend = launcher, limits, cache(lend)
         self.job: dict[str, Any] = job | {"skip": [], "output_kb": limits.output_kb}
         self.outputs: dict[int, dict[str, Any]] = {}
         self.stopped: list[tuple[int, int, str]] = []  # cell, line, and the limit or "crash"
@@ -45,6 +48,7 @@ class Session:
         self.gave_up = self.was_cut_short = False
         self._survey: dict[str, Any] = {}
         self._seconds_left, self._restarts_left = limits.total_seconds, MAX_RESTARTS
+        self._helper_seconds = 0.0
         self._running: ExitStack | None = None
 
     def __enter__(self) -> "Session":
@@ -138,14 +142,18 @@ class Session:
 
     def _answer_call(self, message: dict[str, Any]) -> dict[str, Any]:
         """The arguments are the student's, so the work that they ask for is bounded."""
-        self._watchdog.waiting_for_worker = False
+        self._watchdog.waiting_for_worker, began = False, time.thread_time()
         try:
             arguments = [*message["args"], *message["kwargs"].values()]
             counts = [abs(argument) + 1 for argument in arguments if isinstance(argument, int)]
-            if max(map(np.size, arguments)) * max(counts, default=1) > MAX_HELPER_WORK:
+            work = max(map(np.size, arguments)) * max(counts, default=1)
+            if work > MAX_HELPER_WORK:
                 raise ValueError("the arguments are too large")
-            helper = self.lend(message["call"])
-            result = run_within(self.limits.step_seconds, lambda: helper(*message["args"], **message["kwargs"]))
+            call = partial(self.lend(message["call"]), *message["args"], **message["kwargs"])
+            result = call() if work < SMALL_HELPER_WORK else run_within(self.limits.step_seconds, call)
+            self._helper_seconds += time.thread_time() - began
+            if self._helper_seconds > self.limits.total_seconds / 4:
+                raise TooSlow
             return {"result": plain.to_plain(result)}
         except TooSlow:
             raise _Stopped from None
@@ -166,7 +174,7 @@ class Session:
             self._watchdog.waiting_for_worker = False
 
     def _send(self, message: dict[str, Any]) -> None:
-        data = memoryview(plain.dumps(message).encode() + b"\n")
+        data = memoryview(plain.packed(message))
         while data:
             data = data[self._worker.writer.write(data) :]
         self._worker.writer.flush()

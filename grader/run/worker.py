@@ -18,7 +18,7 @@ def serve(shell: InteractiveShell, reader: BinaryIO, writer: BinaryIO) -> NoRetu
     def send(message: dict[str, Any]) -> None:
         if os.getpid() != own_process:  # a process that the student's code forked has no say
             os._exit(0)
-        writer.write(plain.dumps(message).encode() + b"\n")
+        writer.write(plain.packed(message))
         writer.flush()
 
     def borrowed(name: str) -> Callable[..., Any]:

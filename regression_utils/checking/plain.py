@@ -4,6 +4,7 @@ A plain value is None, a number, a string, a numeric array, a list of plain valu
 or `{"other": type name}`. No object of the student's reaches a comparison, so none can claim to equal everything.
 """
 
+import base64
 import json
 import numbers
 from collections.abc import Iterator
@@ -13,6 +14,7 @@ import numpy as np
 
 MAX_NUMBERS = 100_000
 MAX_TEXT = 200
+_DTYPES = {"floats": "<f8", "integers": "<i8"}
 
 
 def to_plain(value: Any, depth: int = 0) -> Any:
@@ -81,6 +83,11 @@ def dumps(data: Any) -> str:
     return json.dumps(data, default=_encode, ensure_ascii=True, separators=(",", ":"))
 
 
+def packed(data: Any) -> bytes:
+    """One line for `loads`, with arrays as bytes: unreadable, but many times quicker to write and to read."""
+    return json.dumps(data, default=_pack).encode() + b"\n"
+
+
 def loads(text: str | bytes) -> Any:
     return json.loads(text, object_hook=_decode)
 
@@ -89,8 +96,14 @@ def _encode(array: np.ndarray) -> dict[str, Any]:
     return {"floats" if array.dtype.kind == "f" else "integers": array.ravel().tolist(), "shape": array.shape}
 
 
+def _pack(array: np.ndarray) -> dict[str, Any]:
+    key = "floats" if array.dtype.kind == "f" else "integers"
+    return {key: base64.b64encode(array.astype(_DTYPES[key]).tobytes()).decode(), "shape": array.shape}
+
+
 def _decode(item: dict[str, Any]) -> Any:
-    for key, dtype in (("floats", np.float64), ("integers", np.int64)):
+    for key, dtype in _DTYPES.items():
         if item.keys() == {key, "shape"}:
-            return np.array(item[key], dtype=dtype).reshape(item["shape"])
+            entries = np.frombuffer(base64.b64decode(item[key]), dtype) if isinstance(item[key], str) else item[key]
+            return np.array(entries, dtype).reshape(item["shape"])
     return item
