@@ -1,5 +1,7 @@
 """What a student sees from `check`, `hint` and `solved`. These run on any system."""
 
+import sys
+
 import pytest
 from IPython.core.interactiveshell import InteractiveShell
 from IPython.utils.capture import capture_output
@@ -12,7 +14,8 @@ RIGHT = "np.sum((X @ theta - y) ** 2) / (2 * len(y))"
 
 
 @pytest.fixture
-def cell():
+def cell(monkeypatch):
+    monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])  # IPython replaces it
     shell = InteractiveShell.instance()
     shell.reset()
 
@@ -55,7 +58,7 @@ def test_verdicts(cell, body, expected):
 
 
 def test_a_global_in_place_of_an_argument_is_pointed_out(cell):
-    cell(f"profits = np.ones(97)\n{COST}return np.mean((X @ theta - profits) ** 2) / 2")
+    cell(f"profits = np.ones(50)\n{COST}return np.mean((X @ theta - profits) ** 2) / 2")
     assert "reads the notebook's own `profits`" in cell("check('compute_cost')")
 
 
