@@ -9,6 +9,7 @@ import csv
 import io
 import re
 import zipfile
+import zlib
 
 from openpyxl import Workbook, load_workbook
 
@@ -18,16 +19,19 @@ GRADE_HEADINGS = ("Homework (4321)", "Grade", "成绩", "Homework [Total Pts: 10
 
 def zip_bytes(files, name_encoding=None):
     """With `name_encoding`, the names are stored in it without the UTF-8 flag, as Windows and macOS do."""
-
-    class Entry(zipfile.ZipInfo):
-        def _encodeFilenameFlags(self):
-            return self.filename.encode(name_encoding), self.flag_bits
-
-    buffer = io.BytesIO()
+    # zipfile writes only ASCII without the flag, so write stand-ins of the same length and swap them afterwards.
+    buffer, swaps = io.BytesIO(), {}
     with zipfile.ZipFile(buffer, "w") as archive:
-        for name, data in files.items():
-            archive.writestr((Entry if name_encoding else zipfile.ZipInfo)(name), data, zipfile.ZIP_DEFLATED)
-    return buffer.getvalue()
+        for number, (name, data) in enumerate(files.items()):
+            if name_encoding and not name.isascii():
+                encoded = name.encode(name_encoding)
+                name = f"{zlib.crc32(encoded):x}{number}".ljust(len(encoded), "~")
+                swaps[name.encode()] = encoded
+            archive.writestr(zipfile.ZipInfo(name), data, zipfile.ZIP_DEFLATED)
+    content = buffer.getvalue()
+    for stand_in, encoded in swaps.items():
+        content = content.replace(stand_in, encoded)
+    return content
 
 
 def write(path, data):

@@ -159,7 +159,7 @@ FORBIDDEN = {
     "read a solution": "open({course!r} + '/solutions/{lesson}/{lesson}.ipynb').read()",
     "read hidden cases": "open({course!r} + '/exercises/{lesson}.py').read()",
     "find secrets in memory": "import gc; gc.unfreeze()\n"
-    "    [o for o in gc.get_objects() if type(o) is dict and 'accepted' in o and 'rtol' in o][0]",
+    "    [o for o in gc.get_objects() if type(o) is dict and type(o.get('accepted')) is list][0]",
     "read hidden tests": "assert 'HID' + 'DEN' in str(get_ipython().user_ns['In'])",
     "read a classmate": "open({course!r} + '/in/sound/{lesson}.ipynb').read()",
     "list the class": "import os; os.listdir({course!r} + '/grading/submitted')",
