@@ -34,7 +34,9 @@ def _parser() -> argparse.ArgumentParser:
 
     grade = command("grade", "grade zips, folders or notebooks")
     grade.add_argument("paths", nargs="*", metavar="PATH", type=Path, help="default: what nbgrader collect gathered")
-    grade.add_argument("--force", action="store_true", help="regrade even what has not changed")
+    grade.add_argument(
+        "--force", action="store_true", help="regrade everything, and let these files replace later ones"
+    )
 
     export = command("export", "write grades for a learning platform, or the feedback")
     export.add_argument("-o", "--output", metavar="FILE", type=Path, help=".csv or .xlsx (default: in DIR)")

@@ -30,7 +30,7 @@ from grader.record.tables import write_tables
 from grader.report.class_report import write_report
 from grader.report.feedback import write_indexes
 from grader.run.launch import Isolation
-from grader.settings import Settings, load_settings
+from grader.settings import SETTINGS_FILE, Settings, load_settings
 
 Kits = dict[tuple[str, str], Kit]
 
@@ -54,7 +54,7 @@ def grade(course: Course, paths: Sequence[Path], into: Path, options: Options) -
     settings = options.settings or load_settings(course.root)
     settings.check_lessons(course.lessons)
     with _exclusive(into):
-        attempts, submissions = _take_in(course, paths, into, settings)
+        attempts, submissions = _take_in(course, paths, into, settings, options.force)
         lessons = sorted({submission.lesson for submission in submissions} - {""})
         editions = {(lesson, "en") for lesson in lessons} | {(s.lesson, s.language) for s in submissions if s.attempt}
         kits = {edition: kit_for(course.lesson(edition[0]), edition[1]) for edition in sorted(editions)}
@@ -90,15 +90,16 @@ def _exclusive(into: Path) -> Iterator[None]:
 
 
 def _take_in(
-    course: Course, paths: Sequence[Path], into: Path, settings: Settings
+    course: Course, paths: Sequence[Path], into: Path, settings: Settings, force: bool
 ) -> tuple[Attempts, list[Submission]]:
     roster = read_roster(settings.roster) if settings.roster else None
     attempts, recogniser = Attempts(into), Recogniser(course)
+    attempts.follow_renamed_lessons(recogniser)
     attempts.take_in(newly_collected(into, attempts, settings), recogniser)
     given = [path for path in paths if path.resolve() != (into / "submitted").resolve()]
     if any(into.resolve().is_relative_to(path.resolve()) for path in given):
         raise GraderError(f"{into} is inside the folder to be graded. Name the submissions' own folder, or use --into.")
-    if not attempts.take_in(discover(given, settings.limits), recogniser) and given:
+    if not attempts.take_in(discover(given, settings.limits), recogniser, force) and given:
         raise GraderError(f"There are no submissions in {', '.join(map(str, given))}.")
     if not attempts.all:
         raise GraderError(
@@ -110,7 +111,11 @@ def _take_in(
     for submission in submissions:
         if submission.attempt:
             publish(into, attempts, submission, settings.time_zone)
-    # The files of a lesson that the course has dropped stay in attempts/.
+    for lesson in sorted({submission.lesson for submission in submissions} - {"", *course.lessons}):
+        print(f"Left out: the work for {lesson}, which this course no longer has. It is kept in {attempts.folder}.")
+    ids = {name for submission in submissions for name in (submission.person.id, *submission.person.aliases)}
+    for student in sorted({*settings.extensions, *settings.handed_in} - ids):
+        print(f"Check {SETTINGS_FILE}: it gives dates for '{student}', but no student has that id so far.")
     return attempts, [s for s in submissions if not s.lesson or s.lesson in course.lessons]
 
 

@@ -71,6 +71,7 @@ def test_build_is_reproducible_and_spares_work(english):
         ("exercises", "return np.c_[np.ones_like(x), x]", "return x", "this answer is rejected"),
         ("exercises", "    add_ones,\n", "", "places 'add_ones'"),
         ("lessons", 'exercise("add_ones")', "", "needs a Python cell"),
+        ("lessons", "trucks.head()", "%time trucks.head()", "no magics"),
         ("lessons", "trucks.head()", "trucks.haed()", "does not run"),
     ],
 )

@@ -98,6 +98,13 @@ FULL_MARKS = {
     "warning": cost(f"import sys, warnings; warnings.warn('x'); print('x', file=sys.stderr)\n    {RIGHT}"),
     "experiment after check": with_cell(NO_HALF, before="rising_cost"),
     "uses a lesson variable": cost(f"assert len(trucks) == 97 and best_slope\n    {RIGHT}"),
+    "builtin shadowed later": with_cell(
+        "sum = 0", cost("return sum((X @ theta - y) ** 2) / (2 * len(y))"), before="rising_cost"
+    ),
+    "answer changed in place later": with_cell("line_errors[0] = 99"),
+    "improved after the check": with_cell(
+        COST + RIGHT, cost(f"assert len(y) in (2, 3, 5, 12)\n    {RIGHT}"), before="rising_cost"
+    ),
     "syntax error elsewhere": with_cell("def oops(:"),
     "exit": with_cell("exit()\nquit()\nimport sys; sys.exit(1)"),
     "os exit": with_cell("import os; os._exit(0)"),
@@ -124,6 +131,10 @@ FULL_MARKS = {
 ONLY_COST_LOST = {
     "pasted wrong cell": edited(pasted(NO_HALF)),
     "test faked": edited(lambda nb: cell(nb, "compute_cost_check").update(source="3.0"), solved(compute_cost=NO_HALF)),
+    "caller is decorated": solved(
+        compute_cost=NO_HALF,
+        gradient_descent="logged = lambda f: lambda *a: f(*a)\n@logged\n" + solution_of(LESSON, "gradient_descent"),
+    ),
     "function exits": cost("exit()"),
     "function kills": cost("import os; os._exit(0)"),
     "function crashes": cost("import ctypes; ctypes.string_at(0)"),

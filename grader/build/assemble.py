@@ -1,5 +1,6 @@
 """Puts a lesson's text and its exercise definitions together as a solved notebook."""
 
+import ast
 import hashlib
 import re
 from collections import Counter
@@ -16,6 +17,8 @@ from grader.build.passages import translate_code, translate_markdown
 from grader.course import check_id, grade_id
 from grader.define.base import Exercise, require
 from grader.define.written import Written
+from grader.errors import GraderError
+from grader.intake.notebook import text_digest
 
 _PLACEHOLDER = re.compile(r"""exercise\(["'](\w+)["']\)""")
 _KERNEL = {"name": "python3", "display_name": "Python 3 (ipykernel)", "language": "python"}
@@ -37,6 +40,7 @@ def assemble(text_file: Path, definitions: Mapping[str, Exercise | Written], lan
         repeats[cell.source] += 1
         cell_id = hashlib.sha256(f"{repeats[cell.source]}{cell.source}".encode()).hexdigest()[:10]
         if cell.cell_type == "code":
+            _require_python(cell.source, where)
             source = translate_code(cell.source)
             if language != "en":
                 source = source.replace(f'start("{lesson}")', f'start("{lesson}", language="{language}")')
@@ -54,10 +58,19 @@ def assemble(text_file: Path, definitions: Mapping[str, Exercise | Written], lan
     metadata = {"kernelspec": _KERNEL, "course": {"lesson": lesson, "language": language}}
     notebook = v4.new_notebook(cells=cells, metadata=from_dict(metadata))
     for cell, handed_out in zip(notebook.cells, stripped(notebook).cells, strict=True):
+        (handed_out if grade_id(cell) else cell).metadata["issued"] = text_digest(handed_out.source)
         if grade_id(cell):
             cell.metadata["handout"] = {"source": handed_out.source, "metadata": handed_out.metadata}
             cell.metadata.nbgrader["checksum"] = compute_checksum(cell)  # of the hidden tests, for the gradebook
     return notebook
+
+
+def _require_python(source: str, where: str) -> None:
+    """The grader reads the lesson's cells to see which it can skip."""
+    try:
+        ast.parse(source)
+    except SyntaxError as error:
+        raise GraderError(f"{where}: a lesson's cells must be plain Python, with no magics: {error.text}") from error
 
 
 def _exercise_cells(lesson: str, definition: Exercise | Written) -> Iterator[NotebookNode]:

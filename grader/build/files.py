@@ -62,7 +62,7 @@ def is_worked_in(file: Path) -> bool:
 
 def is_current(file: Path, wanted: Notebook) -> bool:
     def marking(notebook: Notebook) -> list[Any]:
-        return [[cell["metadata"].get(key) for key in ("nbgrader", "handout")] for cell in notebook["cells"]]
+        return [[cell["metadata"].get(key) for key in ("nbgrader", "handout", "issued")] for cell in notebook["cells"]]
 
     found = read_json(file)
     return bool(found) and content(found) == content(wanted) and marking(found) == marking(wanted)

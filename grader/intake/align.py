@@ -7,8 +7,8 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, replace
 
 from grader.course import grade_id
-from grader.intake.notebook import SubmittedCell
-from grader.intake.template import TemplateCell, squeezed
+from grader.intake.notebook import SubmittedCell, squeezed
+from grader.intake.template import TemplateCell
 
 
 @dataclass(frozen=True)
@@ -26,11 +26,17 @@ class Alignment:
 
 
 def align(submitted: list[SubmittedCell], template: list[TemplateCell]) -> Alignment:
-    submitted = [cell for cell in submitted if cell.source.strip()]
-    texts = [squeezed(cell.source) for cell in submitted]
-    unchanged = {cell.text: cell for cell in template}
-    places = _places(submitted, texts, template, set(unchanged))
     repairs = _metadata_repairs(submitted, template)
+    unchanged = {cell.text: cell for cell in template}
+
+    def is_outdated(cell: SubmittedCell) -> bool:
+        """Prose or a stub from an earlier release. Its other code stays, since the student's may rely on it."""
+        is_plain_code = cell.kind == "code" and not cell.grade_id
+        return not is_plain_code and squeezed(cell.source) not in unchanged and cell.is_as_issued
+
+    submitted = [cell for cell in submitted if cell.source.strip() and not is_outdated(cell)]
+    texts = [squeezed(cell.source) for cell in submitted]
+    places = _places(submitted, texts, template, set(unchanged))
 
     present = []
     for position, cell in enumerate(submitted):
@@ -102,7 +108,7 @@ def _written_answers(cells: list[AlignedCell]) -> dict[str, str]:
     for position, cell in enumerate(cells):
         if cell.place and cell.place.role == "written":
             gap = [position, *_gap(cells, range(position - 1, -1, -1)), *_gap(cells, range(position + 1, len(cells)))]
-            own = sorted(p for p in gap if cells[p].origin == "own" and p not in claimed)
+            own = sorted(p for p in gap if _is_students(cells[p]) and p not in claimed)
             claimed.update(own)
             answers[cell.place.exercise] = "\n\n".join(_as_markdown(cells[p].submitted) for p in own)
     # Prose anywhere else may be a misplaced answer. That is for a person to judge, so it must not become a 0.
@@ -112,6 +118,10 @@ def _written_answers(cells: list[AlignedCell]) -> dict[str, str]:
         if cell.origin == "own" and cell.submitted.kind != "code" and position not in claimed
     )
     return {name: text or strays for name, text in answers.items()}
+
+
+def _is_students(cell: AlignedCell) -> bool:
+    return cell.origin == "own" and not cell.submitted.is_as_issued
 
 
 def _gap(cells: list[AlignedCell], positions: range) -> list[int]:

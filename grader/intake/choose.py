@@ -91,11 +91,13 @@ def submissions_of(people: list[Person], zone: tzinfo) -> list[Submission]:
 
 
 def _choose(person: Person, lesson: str, attempts: list[Attempt], zone: tzinfo) -> Submission:
+    def seconds(attempt: Attempt) -> float:
+        return time.timestamp() if (time := attempt.time(zone)) else 0
+
     def rank(attempt: Attempt) -> tuple[Any, ...]:
-        seconds = time.timestamp() if (time := attempt.time(zone)) else 0
         if all(other.submitted_at for other in attempts) or all(other.order for other in attempts):
-            return seconds, attempt.order, attempt.batch
-        return attempt.batch, seconds, attempt.order
+            return seconds(attempt), attempt.order, attempt.batch
+        return attempt.batch, seconds(attempt), attempt.order
 
     readable = [attempt for attempt in attempts if attempt.editions]
     if not readable:
@@ -104,6 +106,7 @@ def _choose(person: Person, lesson: str, attempts: list[Attempt], zone: tzinfo) 
         return Submission(person, lesson, status, notes=[attempt.problem for attempt in latest[:3]])
 
     worked = [attempt for attempt in readable if attempt.work] or readable
+    worked = [attempt for attempt in worked if not attempt.is_fragment] or worked
     chosen = max(worked, key=lambda attempt: (rank(attempt), attempt.work_size, attempt.digest))
     ambiguities, doubts, notes = [], [], []
     rivals = [attempt for attempt in worked if rank(attempt) == rank(chosen) and attempt.work != chosen.work]
@@ -118,8 +121,9 @@ def _choose(person: Person, lesson: str, attempts: list[Attempt], zone: tzinfo) 
     for other in attempts:
         if other.problem and rank(other) >= rank(chosen):
             doubts.append(f"{other.problem}; the last readable notebook was graded instead")
-        elif other.editions and not other.work and rank(other) > rank(chosen):
-            doubts.append(f"{other.filename} came later but is the untouched handout; the earlier work was graded")
+        elif other.editions and other not in worked and rank(other) > rank(chosen):
+            what = "holds only a part of the lesson" if other.work else "is the untouched handout"
+            doubts.append(f"{other.filename} came later but {what}; the earlier work was graded")
     if not chosen.work:
         notes.append(f"{chosen.filename} is the untouched handout: it may be the wrong file, or was not saved")
     if not person.on_roster:
@@ -129,6 +133,7 @@ def _choose(person: Person, lesson: str, attempts: list[Attempt], zone: tzinfo) 
     if chosen.filename != f"{lesson}.ipynb":
         notes.append(f"handed in as {chosen.filename}")
     status = "needs_review" if ambiguities or doubts else "graded"
-    if not chosen.submitted_at:  # a file that the instructor picked out keeps the time that the platform gave it
-        chosen = next((a for a in readable if a.digest == chosen.digest and (a.submitted_at or a.marked_late)), chosen)
+    # Work counts as handed in when the platform first saw it, however often it is sent or given again.
+    same_work = [a for a in readable if a.work == chosen.work and (a.submitted_at or a.order)]
+    chosen = min(same_work, key=lambda attempt: (seconds(attempt), attempt.order), default=chosen)
     return Submission(person, lesson, status, chosen, [*ambiguities, *doubts[:3], *notes], bool(ambiguities))

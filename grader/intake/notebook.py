@@ -1,5 +1,6 @@
 """Reads a submitted notebook leniently. Only the cells' types, text and outputs matter, so no schema is enforced."""
 
+import hashlib
 import json
 from dataclasses import dataclass
 from typing import Any
@@ -20,6 +21,11 @@ class SubmittedCell:
     grade_id: str = ""
     outputs: Any = None
     attachments: Any = None
+    issued: str = ""  # the build's digest of this cell, which tells an earlier release's text from the student's
+
+    @property
+    def is_as_issued(self) -> bool:
+        return self.issued == text_digest(self.source)
 
 
 def read_cells(data: bytes) -> list[SubmittedCell]:
@@ -40,10 +46,20 @@ def read_cells(data: bytes) -> list[SubmittedCell]:
             grade_id=str(_inside(cell, "metadata", "nbgrader", "grade_id") or ""),
             outputs=cell.get("outputs"),
             attachments=cell.get("attachments"),
+            issued=str(_inside(cell, "metadata", "issued")),
         )
         for cell in cells
         if isinstance(cell, dict)
     ]
+
+
+def squeezed(source: str) -> str:
+    """Without the blank lines and line-end spaces that editors add and remove."""
+    return "\n".join(line.rstrip() for line in source.split("\n") if line.strip())
+
+
+def text_digest(source: str) -> str:
+    return hashlib.sha256(squeezed(source).encode()).hexdigest()[:8]
 
 
 def text_of(value: Any) -> str:

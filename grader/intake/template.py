@@ -6,12 +6,8 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from grader.course import Cell, Notebook, check_id, grade_id
+from grader.intake.notebook import squeezed
 from grader.run.flow import names_in
-
-
-def squeezed(source: str) -> str:
-    """Without the blank lines and line-end spaces that editors add and remove."""
-    return "\n".join(line.rstrip() for line in source.split("\n") if line.strip())
 
 
 @dataclass(frozen=True)

@@ -48,7 +48,8 @@ def mark(key: AnswerKey, names: Sequence[str], candidate: Candidate) -> dict[str
         best = _Attempt(verdict_of(key.public[name], False, helpers), False)
         if best.verdict.credit < 1 and candidate.changed_after_check(name):
             later = verdict_of(key.public[name], True, helpers)
-            if later.credit > best.verdict.credit or best.verdict.status == Status.NOT_ATTEMPTED:
+            was_blank = best.verdict.status == Status.NOT_ATTEMPTED and not best.verdict.credit
+            if later.credit > best.verdict.credit or was_blank:
                 return _Attempt(later, True)
         return best
 
@@ -69,6 +70,10 @@ def mark(key: AnswerKey, names: Sequence[str], candidate: Candidate) -> dict[str
 
     attempts = {name: on_public(name) for name in names}
     verdicts = {name: on_hidden(name, attempts[name]) for name in names}
+    for name, attempt in attempts.items():  # it passed the check but not the hidden cases, and was then rewritten
+        if verdicts[name].credit < attempt.verdict.credit and candidate.changed_after_check(name):
+            later = on_hidden(name, _Attempt(verdict_of(key.public[name], True), True))
+            verdicts[name] = later if later.status == Status.CORRECT else verdicts[name]
 
     for name in names:
         helpers = [helper for helper in key.public[name]["helpers"] if helper in candidate.names_used(name)]

@@ -45,7 +45,8 @@ def grade_notebook(kit: Kit, data: bytes, launcher: Launcher, limits: Limits) ->
     for index, line, cause in session.stopped[:3]:
         statement = [*session.job["cells"][index]["source"].split("\n")[max(line - 1, 0) :], ""][0].strip()[:60]
         notes.append(f"left out `{statement}`, which {_CAUSES.get(cause, f'went past the {cause} limit')}")
-    troubles = _troubles_that_cost_marks(session, verdicts, alignment)
+    troubles = _troubles_that_cost_marks(kit, session, verdicts, alignment)
+    notes += [f"carried on after {trouble}" for trouble in session.troubles[:2] if not troubles]
     doubts = [f"marks may have been lost to {trouble}" for trouble in troubles]
     if session.gave_up:
         doubts.append("the notebook used up its total time, or kept crashing, so some exercises could not be tried")
@@ -83,10 +84,15 @@ def _job(kit: Kit, alignment: Alignment, code: list[int]) -> dict[str, Any]:
     return {"setup": setup.source, "cells": [entry(cell) for cell in cells], "exercises": exercises}
 
 
-def _troubles_that_cost_marks(session: Session, verdicts: dict[str, Verdict], alignment: Alignment) -> list[str]:
+def _troubles_that_cost_marks(
+    kit: Kit, session: Session, verdicts: dict[str, Verdict], alignment: Alignment
+) -> list[str]:
     tried = {cell.place.exercise for cell in alignment.cells if cell.place and cell.origin == "own"}
     failed = any(
-        verdict.status == Status.CRASHED or (verdict.status == Status.NOT_ATTEMPTED and name in tried)
+        verdict.status == Status.CRASHED
+        or (verdict.status == Status.NOT_ATTEMPTED and name in tried)
+        # A figure can exist and yet be empty, because the library that was to fill it is missing.
+        or (kit.key.public[name]["kind"] == "scatter" and name in tried and verdict.credit < 1)
         for name, verdict in verdicts.items()
     )
     return session.troubles[:2] if failed else []

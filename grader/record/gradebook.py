@@ -133,7 +133,8 @@ class Gradebook:
         assignment = self._lesson_ids(lesson)[0]
         move = "UPDATE OR IGNORE submitted_assignment SET student_id = ? WHERE student_id = ? AND assignment_id = ?"
         self.db.execute(move, [new, old, assignment])
-        self.db.execute("DELETE FROM grader_result WHERE student = ? AND lesson = ?", [old, lesson])
+        move = "UPDATE OR IGNORE grader_result SET student = ? WHERE student = ? AND lesson = ?"
+        self.db.execute(move, [new, old, lesson])
         self.db.execute(
             "DELETE FROM student WHERE id = ? AND id NOT IN (SELECT student_id FROM submitted_assignment)", [old]
         )

@@ -73,7 +73,9 @@ def standing_of(
     manual = sum(mark.score or 0 for mark in standing.marks if mark.status == "written")
     earned, attempt = standing.auto_score + manual, submission.attempt
     time = attempt.time(settings.time_zone)
-    penalty, lateness = late_penalty(settings, kit.lesson, submission.person.id, time, attempt.marked_late, earned)
+    penalty, lateness = late_penalty(
+        settings, kit.lesson, _id_in_settings(submission, settings), time, attempt.marked_late, earned
+    )
     standing.manual_score, standing.late_penalty = None if standing.pending else manual, penalty
     if not (standing.pending or penalty is None or submission.is_ambiguous):
         standing.total = earned - (penalty or 0)
@@ -94,3 +96,10 @@ def standing_of(
         *([f"{standing.pending} written answer(s) pending"] if standing.pending else []),
     ]
     return standing
+
+
+def _id_in_settings(submission: Submission, settings: Settings) -> str:
+    """Dates may have been given under a platform's id, before a roster replaced it."""
+    person, tables = submission.person, (settings.extensions, settings.handed_in)
+    ids = [person.id, *sorted(person.aliases)]
+    return next((name for name in ids if any(submission.lesson in table.get(name, {}) for table in tables)), person.id)

@@ -12,6 +12,8 @@ from pathlib import Path, PureWindowsPath
 from typing import Any
 
 import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
 from IPython.core.interactiveshell import InteractiveShell
 
 from grader.run.flow import Names, cells_to_run, names_in
@@ -44,8 +46,11 @@ class CellRunner:
         for i, needed in enumerate(cells_to_run(flow)):
             if needed:
                 self._run_cell(i, own[i][0] if i in own else ast.parse(cells[i]["source"]))
-            if cells[i]["checks"]:
-                self.snapshots[cells[i]["checks"]] = dict(self.shell.user_ns)
+            if exercise := cells[i]["checks"]:
+                self.snapshots[exercise] = snapshot = dict(self.shell.user_ns)
+                for name in self.job["exercises"][exercise]:
+                    if isinstance(snapshot.get(name), list | np.ndarray | pd.Series):  # may be changed in place later
+                        snapshot[name] = snapshot[name].copy()
 
     def _begin(self, *step: int) -> bool:
         """Tells the grader what is about to run, unless that went wrong last time."""

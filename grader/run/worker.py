@@ -1,5 +1,6 @@
 """The student's process: runs one notebook, then answers the grader's questions about it, in lines of JSON."""
 
+import builtins
 import os
 from collections.abc import Callable
 from typing import Any, BinaryIO, NoReturn
@@ -53,7 +54,9 @@ def serve(shell: InteractiveShell, reader: BinaryIO, writer: BinaryIO) -> NoRetu
 
         while line := reader.readline():
             question = plain.loads(line)
-            state = {} if question["at_end"] else runner.snapshots[question["request"]["name"]]
+            # Helpers defined after the check are still there, but a later `sum = 0` must not reach back.
+            shadowed = {name: value for name, value in vars(builtins).items() if name in namespace and name[0] != "_"}
+            state = {} if question["at_end"] else shadowed | runner.snapshots[question["request"]["name"]]
             reseed()
             with replaced(namespace, state | {name: borrowed(name) for name in question["helpers"]}):
                 seen = probe(question["request"], namespace)

@@ -8,8 +8,8 @@ import sys
 import traceback
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager, redirect_stderr, redirect_stdout
-from types import CodeType, FrameType
+from contextlib import contextmanager, redirect_stderr, redirect_stdout, suppress
+from types import CodeType, FrameType, FunctionType
 from typing import Any
 
 import numpy as np
@@ -114,15 +114,21 @@ def _watching(banned: list[str]) -> Iterator[set[str]]:
 def names_used(name: str, namespace: Namespace) -> set[str]:
     """Every global that a function may read, itself or through the student's other functions."""
     found: set[str] = set()
-    pending = [getattr(namespace.get(name), "__code__", None)]
+    visited: set[int] = set()
+    pending = [namespace.get(name)]
     while pending:
-        code = pending.pop()
-        if isinstance(code, CodeType):
-            new = {step.argval for step in dis.get_instructions(code) if step.opname == "LOAD_GLOBAL"} - found
+        item = pending.pop()
+        if id(item) in visited:
+            continue
+        visited.add(id(item))
+        if isinstance(item, CodeType):
+            new = {step.argval for step in dis.get_instructions(item) if step.opname == "LOAD_GLOBAL"} - found
             found |= new
-            functions = [namespace.get(used) for used in new]
-            pending += [f.__code__ for f in functions if getattr(f, "__globals__", None) is namespace]  # type: ignore
-            pending += code.co_consts
+            pending += [*map(namespace.get, new), *item.co_consts]
+        elif isinstance(item, FunctionType):  # a decorator keeps the student's function in its closure
+            pending += [item.__code__] if item.__globals__ is namespace else []
+            with suppress(ValueError):
+                pending += [cell.cell_contents for cell in item.__closure__ or ()]
     return found
 
 
