@@ -108,7 +108,7 @@ def _run(arguments: Namespace, paths: Sequence[Path], into: Path, settings: "Set
 def _print_summary(summary: "Summary", into: Path) -> None:
     statuses = Counter(standing.status for standing in summary.standings)
     counts = ", ".join(f"{count} {status}" for status, count in statuses.most_common())
-    print(f"Ran {summary.newly_graded} notebook(s). In all: {counts}.")
+    print(f"Ran {summary.newly_graded} notebook(s). The class now stands at: {counts}.")
     flagged = [standing for standing in summary.standings if standing.status in ("needs_review", "unreadable")]
     for standing in flagged[:10]:
         line = f"  {standing.submission.person.id}, {standing.submission.lesson or 'no lesson'}: {standing.notes[0]}"

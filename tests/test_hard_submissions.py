@@ -290,6 +290,7 @@ def test_doubt_is_flagged(batch, student, cause):
         ("cell type changed", "type"),
         ("own path", "own copy of C:"),
         ("loop", "`while True: pass`, which went past the time limit"),
+        ("function loops", "compute_cost went past the time limit"),
         ("disk hog", "disk limit"),
         ("untouched", "untouched handout"),
     ],

@@ -42,6 +42,9 @@ def follow_the_guide(course):
     before, listed = exercises.read_text().split("EXERCISES = ")
     exercises.write_text(f"{before}{definition}\n\nEXERCISES = {listed.rstrip()[:-1]}    worst_case,\n]\n")
     lesson.write_text(lesson.read_text().replace("## Summary", f"{task}\n## Summary"))
+    text, definitions = re.search(r"(# 11. Weights.*?)````.*?```python\n(.*?)```", guide, re.DOTALL).groups()
+    (course / "lessons" / "11_weights.md").write_text(text)
+    (course / "exercises" / "11_weights.py").write_text(definitions)
 
 
 @pytest.mark.parametrize("source", ["wheel", "git"])
@@ -60,10 +63,11 @@ def test_installed(tmp_path, source):
     assert (course / "handout.zip").exists() and len(grades(tmp_path / "demo")) == 40
 
     follow_the_guide(course)
-    grader("build", "3", cwd=course)
+    grader("build", "3", "11", cwd=course)
     lesson, packages = Course(course).lesson("3"), next(tmp_path.glob("env/lib/*/site-packages"))
     hand_in(course / "class", "right", solved(lesson))
     hand_in(course / "class", "wrong", solved(lesson, max_error="max_error = lambda a, b: np.max(a - b)"))
+    hand_in(course / "class", "new-lesson", solved(Course(course).lesson("11")))
     secrets = ["regression_utils/reference/metrics.py", "grader/starter/exercises/03_metrics.py"]
     for number, secret in enumerate(secrets):
         assert (packages / secret).exists()
@@ -72,4 +76,5 @@ def test_installed(tmp_path, source):
     grader("grade", "class", cwd=course)
     losses = [lost(course / "grading", student) for student in ("right", "wrong", "peeks0", "peeks1")]
     assert losses == [set(), {"max_error"}, {"max_error"}, {"max_error"}]
+    assert grades(course / "grading", "11_weights")["new-lesson"]["total"] == "1"
     assert "signed" in {row["diagnosis"] for row in read_own_table(course / "grading" / "exercises.csv")}

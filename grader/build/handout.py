@@ -19,6 +19,7 @@ from regression_utils.i18n import _
 from regression_utils.notebook import CHECKS_FILE
 
 STUDENT_PACKAGES = ("ipywidgets", "jupyterlab", "matplotlib", "numpy", "pandas", "scikit-learn", "scipy")
+FIXED_DATE = (2027, 1, 1, 0, 0, 0)  # so that the zip is reproducible
 NOT_FOR_STUDENTS = {"reference", "shipped", "__pycache__"}
 
 
@@ -30,7 +31,7 @@ def write_handout(course: Course, output: Path, language: str) -> None:
     _require_built(course, language)
     with replacing(output) as file, zipfile.ZipFile(file, "w") as archive:
         for name, data in sorted(_contents(course, language)):
-            entry = zipfile.ZipInfo(f"linear-regression/{name}")  # with a fixed date, so the zip is reproducible
+            entry = zipfile.ZipInfo(f"linear-regression/{name}", FIXED_DATE)
             entry.external_attr = 0o644 << 16
             archive.writestr(entry, data, zipfile.ZIP_DEFLATED)
 

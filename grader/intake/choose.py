@@ -94,14 +94,17 @@ def _choose(person: Person, lesson: str, attempts: list[Attempt], zone: tzinfo) 
     def seconds(attempt: Attempt) -> float:
         return time.timestamp() if (time := attempt.time(zone)) else 0
 
+    platform_orders_them = all(a.submitted_at for a in attempts) or all(a.order for a in attempts)
+
     def rank(attempt: Attempt) -> tuple[Any, ...]:
-        if all(other.submitted_at for other in attempts) or all(other.order for other in attempts):
+        if platform_orders_them:
             return seconds(attempt), attempt.order, attempt.batch
         return attempt.batch, seconds(attempt), attempt.order
 
     readable = [attempt for attempt in attempts if attempt.editions]
     if not readable:
-        latest = [attempt for attempt in attempts if rank(attempt) == max(map(rank, attempts))]
+        last = max(map(rank, attempts))
+        latest = [attempt for attempt in attempts if rank(attempt) == last]
         status = "needs_review" if any(attempt.is_notebook for attempt in latest) else "unreadable"
         return Submission(person, lesson, status, notes=[attempt.problem for attempt in latest[:3]])
 
@@ -116,7 +119,7 @@ def _choose(person: Person, lesson: str, attempts: list[Attempt], zone: tzinfo) 
     elif rivals:
         ambiguities.append(
             f"different notebooks for one lesson: {chosen.filename} was graded and {rivals[0].filename} was not; "
-            "grade the right one again on its own, in a folder named for the student"
+            "grade the right one again on its own, as fixed/<student id>/<file>"
         )
     for other in attempts:
         if other.problem and rank(other) >= rank(chosen):

@@ -45,6 +45,7 @@ def grade_notebook(kit: Kit, data: bytes, launcher: Launcher, limits: Limits) ->
     for index, line, cause in session.stopped[:3]:
         statement = [*session.job["cells"][index]["source"].split("\n")[max(line - 1, 0) :], ""][0].strip()[:60]
         notes.append(f"left out `{statement}`, which {_CAUSES.get(cause, f'went past the {cause} limit')}")
+    notes += [f"{name} went past the time limit" for name, v in verdicts.items() if v.status == Status.TOO_SLOW]
     troubles = _troubles_that_cost_marks(kit, session, verdicts, alignment)
     notes += [f"carried on after {trouble}" for trouble in session.troubles[:2] if not troubles]
     doubts = [f"marks may have been lost to {trouble}" for trouble in troubles]

@@ -40,5 +40,5 @@ def _penalty_for_late_mark(settings: Settings, lesson: str, student_id: str, ear
         return 0.0, "marked late by the platform"
     return None, (
         f"marked late by the platform, but not by how much: in {SETTINGS_FILE}, "
-        "give the time under [handed_in] and the date under [due], or an extension"
+        f"give the time under [handed_in]{'' if lesson in settings.due else ' and the date under [due]'}, or an extension"
     )

@@ -5,10 +5,9 @@ import base64
 import io
 import linecache
 import os
-import shutil
 import sys
 from collections.abc import Callable
-from pathlib import Path, PureWindowsPath
+from pathlib import PureWindowsPath
 from typing import Any
 
 import matplotlib.pyplot as plt
@@ -76,16 +75,15 @@ class CellRunner:
         return ast.Module([], []), Names()
 
     def _repair_data_paths(self, tree: ast.Module) -> None:
-        """A path to a course data file on the student's own disk now leads to a copy of that file."""
+        """A path to a course data file on the student's own disk now leads to ours."""
         pieces = {id(part) for node in ast.walk(tree) if isinstance(node, ast.JoinedStr) for part in node.values}
         for node in ast.walk(tree):
             if isinstance(node, ast.Constant) and isinstance(node.value, str) and id(node) not in pieces:
                 name = PureWindowsPath(node.value).name
                 if (file := self.data_files.get(name.lower())) and "\n" not in node.value:
-                    copy = shutil.copyfile(file, Path.cwd() / name)
                     if node.value != name:
                         self.send({"repaired_path": node.value[:200]})
-                        node.value = str(copy)
+                    node.value = str(file)
 
     def _run_cell(self, index: int, tree: ast.Module) -> None:
         cell, filename = self.job["cells"][index], f"<cell {index}>"
