@@ -38,7 +38,8 @@ def _penalty_for_late_mark(settings: Settings, lesson: str, student_id: str, ear
         return 0.0, "marked late by the platform, but has an extension"
     if min(settings.late.percent_per_day, settings.late.max_percent, earned) <= 0:
         return 0.0, "marked late by the platform"
+    missing_date = "" if lesson in settings.due else " and the date under [due]"
     return None, (
         f"marked late by the platform, but not by how much: in {SETTINGS_FILE}, "
-        f"give the time under [handed_in]{'' if lesson in settings.due else ' and the date under [due]'}, or an extension"
+        f"give the time under [handed_in]{missing_date}, or an extension"
     )
