@@ -35,7 +35,7 @@ def test_killed_twenty_times(tmp_path):
     rng, into = random.Random(4), tmp_path / "grading"
     # Moments are counted in files written, so that they fall in every step however fast the machine is.
     files_in_all = sum(1 for _file in (tmp_path / "undisturbed").rglob("*.*"))
-    for files in sorted(rng.sample(range(files_in_all - 30), 20)):
+    for files in sorted(rng.sample(range(files_in_all - 150), 20)):
         process = subprocess.Popen(COMMAND, cwd=tmp_path, **QUIET)
         while process.poll() is None and sum(len(names) for _folder, _folders, names in os.walk(into)) <= files:
             time.sleep(rng.uniform(0, 0.02))

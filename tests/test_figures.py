@@ -7,6 +7,7 @@ import ipywidgets
 import matplotlib as mpl
 import matplotlib.pyplot as plt
 import pytest
+from IPython.display import display
 from matplotlib import font_manager
 from support import COURSE, solved
 
@@ -35,7 +36,7 @@ def draw_figures():
 
 @pytest.mark.parametrize("name", COURSE.lessons)
 def test_chinese_lesson(name):
-    namespace = {}
+    namespace = {"display": display}  # as in a kernel
     for cell in solved(COURSE.lessons[name], "zh")["cells"]:
         if cell["cell_type"] == "code":
             exec(cell["source"], namespace)
