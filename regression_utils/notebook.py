@@ -12,7 +12,7 @@ from regression_utils import i18n
 from regression_utils.checking import plain
 from regression_utils.checking.judge import judge
 from regression_utils.checking.probe import names_used, probe_within, request_for
-from regression_utils.checking.render import bundle, show, verdict_bundle
+from regression_utils.checking.render import bundle, listed, show, verdict_bundle
 from regression_utils.checking.verdict import Spec, Status, Verdict
 from regression_utils.i18n import _
 from regression_utils.paths import SHIPPED
@@ -69,7 +69,7 @@ def solved(*names: str) -> bool:
     waiting = [name for name in names if _verdict(name, namespace).status != Status.CORRECT]
     if waiting:
         text = _("This cell is waiting for {names}. Run it again once the check says correct.")
-        show(bundle("waiting", [text.format(names=_listed(waiting))]))
+        show(bundle("waiting", [text.format(names=listed(waiting))]))
     return not waiting
 
 
@@ -95,7 +95,7 @@ def _is_known(name: object) -> bool:
     if _lesson.specs:
         show(
             bundle(
-                "wrong", [_("Give an exercise's name, in quotes: one of {names}.").format(names=_listed(_lesson.specs))]
+                "wrong", [_("Give an exercise's name, in quotes: one of {names}.").format(names=listed(_lesson.specs))]
             )
         )
     else:
@@ -119,9 +119,5 @@ def _verdict(name: str, namespace: dict[str, Any]) -> Verdict:
     ]
     if broken:
         text = _("it calls your {names}, so get that right first. A mistake there does not cost you marks here.")
-        return Verdict(Status.NOT_ATTEMPTED, [text.format(names=_listed(broken))])
+        return Verdict(Status.NOT_ATTEMPTED, [text.format(names=listed(broken))])
     return verdict
-
-
-def _listed(names: Any) -> str:
-    return ", ".join(f"`{name}`" for name in names)

@@ -63,8 +63,8 @@ def test_exercise_names_identify_their_lesson():
 @pytest.mark.parametrize("name", COURSE.lessons)
 def test_given_cells_leave_answers_alone(name):
     template = kit_for(COURSE.lessons[name], "en").template
-    answers = {variable for cell in template if cell.role == "answer" for variable in cell.names[2]}
+    answers = {variable for cell in template if cell.role == "answer" for variable in cell.names.may_set}
     given = {
-        variable for cell in template if cell.role == "given" and cell.kind == "code" for variable in cell.names[2]
+        variable for cell in template if cell.role == "given" and cell.kind == "code" for variable in cell.names.may_set
     }
     assert not answers & given

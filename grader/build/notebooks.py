@@ -78,9 +78,10 @@ def _update_syllabus(course: Course, write: bool) -> Iterator[Change]:
 
 
 def _update(file: Path, notebook: Notebook, write: bool, force: bool = False) -> Iterator[Change]:
-    if is_current(file, notebook) and not force:
+    current = is_current(file, notebook)
+    if current and not force:
         return
-    worked_in = is_worked_in(file) and not is_current(file, notebook)
+    worked_in = not current and is_worked_in(file)
     if write and not worked_in:
         write_atomically(file, notebook_text(notebook).encode())
     yield Change(file, worked_in)

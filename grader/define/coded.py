@@ -13,6 +13,7 @@ import numpy as np
 from grader.define.base import BEGIN, END, Code, Exercise, Mistake, edited, require, rounded
 from regression_utils.checking.plain import to_plain
 from regression_utils.checking.probe import probe
+from regression_utils.checking.render import listed
 from regression_utils.checking.verdict import Outcome
 from regression_utils.i18n import _
 
@@ -64,7 +65,7 @@ class CodedExercise(Exercise):
         if not self.banned:
             return super().preamble()
         text = _("Build it yourself. Handing the work to any of these earns no marks here: {routines}.")
-        return f"{super().preamble()} {text.format(routines=', '.join(f'`{name}`' for name in self.banned))}"
+        return f"{super().preamble()} {text.format(routines=listed(self.banned))}"
 
     def frozen_cases(self, cases: Sequence[Sequence[Any]]) -> list[list[Any]]:
         require(cases, f"{self.name}: it needs public cases and hidden cases")

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from grader.course import Cell, Notebook, check_id, grade_id
 from grader.intake.notebook import squeezed
-from grader.run.flow import names_in
+from grader.run.flow import Names, names_in
 
 
 @dataclass(frozen=True)
@@ -29,13 +29,13 @@ class TemplateCell:
         return squeezed(self.source)
 
     @cached_property
-    def names(self) -> list[list[str]]:
-        return [sorted(names) for names in vars(names_in(ast.parse(self.source))).values()]
+    def names(self) -> Names:
+        return names_in(ast.parse(self.source))
 
     @cached_property
     def definition(self) -> re.Pattern[str]:
         """Finds a line that defines this answer's function, or sets one of its variables."""
-        names = "|".join(self.names[2])
+        names = "|".join(sorted(self.names.may_set))
         return re.compile(rf"^[ \t]*def +(?:{names}) *\(|^(?:{names}) *=(?!=)", re.MULTILINE)
 
 

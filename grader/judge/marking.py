@@ -8,6 +8,7 @@ from typing import Protocol
 from grader.judge.answer_key import AnswerKey
 from regression_utils.checking.judge import judge
 from regression_utils.checking.probe import Request, request_for
+from regression_utils.checking.render import listed
 from regression_utils.checking.verdict import Observation, Spec, Status, Verdict
 from regression_utils.i18n import _
 
@@ -84,7 +85,7 @@ def mark(key: AnswerKey, names: Sequence[str], candidate: Candidate) -> dict[str
         all_right = all(helper in verdicts and verdicts[helper].credit == 1 for helper in helpers)
         if helped.credit > own.credit or (helped.credit == own.credit and not all_right):
             text = _("Judged with the course's own {names}, so that nothing there costs you marks here.")
-            note = text.format(names=", ".join(f"`{helper}`" for helper in helpers))
+            note = text.format(names=listed(helpers))
             # Any other first line may quote the student's code, which has seen hidden cases by now.
             quotable = helped.status in (Status.CORRECT, Status.KNOWN_MISTAKE) and helped.diagnosis != "ready_made"
             verdicts[name] = replace(helped, lines=[helped.lines[0] if quotable else _("not right yet."), note])

@@ -9,6 +9,7 @@ from grader.intake.notebook import read_cells
 from grader.judge.autograded import autograded_notebook
 from grader.judge.kit import Kit
 from grader.judge.marking import mark, score
+from grader.run.flow import Names
 from grader.run.launch import Launcher
 from grader.run.session import Session
 from grader.settings import Limits
@@ -72,11 +73,11 @@ def _job(kit: Kit, alignment: Alignment, code: list[int]) -> dict[str, Any]:
             unsaved = not cell.submitted.outputs
             return {"source": cell.submitted.source, "origin": "own", "checks": checks, "wants_output": unsaved}
         # An untouched stub has nothing to add, and could overwrite an answer written above it.
-        names: list[list[str]] = [[]] * 4 if cell.place.role == "answer" else cell.place.names
+        names = Names() if cell.place.role == "answer" else cell.place.names
         return {
             "source": cell.place.source,
             "origin": cell.origin,
-            "names": names,
+            "names": [list(group) for group in vars(names).values()],
             "checks": checks,
             "wants_output": False,
         }

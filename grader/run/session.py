@@ -49,6 +49,8 @@ class Session:
         self._survey: dict[str, Any] = {}
         self._seconds_left, self._restarts_left = limits.total_seconds, MAX_RESTARTS
         self._helper_seconds = 0.0
+        own_code = "\n".join(cell["source"] for cell in self.job["cells"] if cell["origin"] == "own")
+        self._preload = sorted(set(_PRELOADABLE.findall(re.sub(r"from (\w+) import ", r"\1.", own_code))))
         self._running: ExitStack | None = None
 
     def __enter__(self) -> "Session":
@@ -96,10 +98,8 @@ class Session:
         while not self._running and not self.gave_up:
             self._restarts_left -= 1
             self._step: list[int] | None = None
-            own_code = "\n".join(cell["source"] for cell in self.job["cells"] if cell["origin"] == "own")
-            preload = sorted(set(_PRELOADABLE.findall(re.sub(r"from (\w+) import ", r"\1.", own_code))))
             self._running = ExitStack()
-            self._worker = self._running.enter_context(self.launcher.worker(preload))
+            self._worker = self._running.enter_context(self.launcher.worker(self._preload))
             self._watchdog = Watchdog(self._worker, self.limits, self._seconds_left)
             try:
                 with self._listening():

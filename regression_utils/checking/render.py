@@ -2,11 +2,16 @@
 
 import html
 import re
+from collections.abc import Iterable
 
 from regression_utils.checking.verdict import Status, Verdict
 from regression_utils.i18n import _
 
 TONES = {"right": ("✓", "#009E73"), "wrong": ("✗", "#D55E00"), "waiting": ("○", "#888888"), "hint": ("→", "#0072B2")}
+
+
+def listed(names: Iterable[str]) -> str:
+    return ", ".join(f"`{name}`" for name in names)
 
 
 def line_as_html(line: str) -> str:
